@@ -1,38 +1,55 @@
 """Registry entries for the views that come from pretrained networks."""
 
-from jaxemo.vision.view import View
+from jaxemo.vision import vocabularies
+from jaxemo.vision.view import Framing, View
+
+# Each network's own preprocessing, as transformers and timm do it.
+_SIGLIP = Framing(224)
+_IMAGENET = Framing(224, short_side=235, resample="bicubic")
+
+SIGLIP2 = View(
+    "siglip2",
+    description="SigLIP 2 image embedding (768)",
+    version="1",
+    fidelity="faithful",
+    framing=_SIGLIP,
+    encoder="siglip2",
+    default=True,
+)
 
 VIEWS = (
-    View(
-        "siglip2",
-        description="SigLIP 2 image embedding (768)",
-        fidelity="faithful",
-        encoder="siglip2",
-        default=True,
-    ),
+    SIGLIP2,
     View(
         "siglip2_local",
         description="SigLIP 2 patch tokens (196 x 768)",
+        version="1",
         fidelity="faithful",
+        framing=_SIGLIP,
         encoder="siglip2",
         local=True,
     ),
     View(
         "attributes",
         description="zero-shot scene attributes, for SUN's detectors (102)",
+        version="1",
         fidelity="stand-in",
         encoder="siglip2",
+        prompts=vocabularies.ATTRIBUTE_PROMPTS,
     ),
     View(
         "anp",
-        description="zero-shot adjective-noun pairs, for SentiBank (1,200)",
+        description="zero-shot adjective-noun pairs, for SentiBank's (1,200)",
+        version="1",
         fidelity="stand-in",
         encoder="siglip2",
+        prompts=vocabularies.PAIR_PROMPTS,
     ),
     View(
         "cnn",
         description="ImageNet ResNet-50, for AlexNet's fc7 (2,048)",
+        version="1",
         fidelity="stand-in",
+        framing=_IMAGENET,
         encoder="resnet",
     ),
 )

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Literal
 
+from jaxemo.errors import InputError
+
 Fidelity = Literal["faithful", "approximate", "stand-in", "custom"]
+
+# Large images are first reduced by powers of two, as long as both sides keep this many pixels.
+# It is the same for all views, so that no view depends on which others are extracted.
+READ_SIDE = 512
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,10 @@ class Framing:
     short_side: int | None = None
     resample: Literal["bilinear", "bicubic"] = "bilinear"
 
+    def __post_init__(self) -> None:
+        if not 0 < self.size <= (self.short_side or self.size) <= READ_SIDE:
+            raise InputError(f"{self} needs 0 < size <= short_side <= {READ_SIDE}.")
+
 
 WHOLE = Framing(256)
 CENTRE = Framing(256, short_side=256)
@@ -46,13 +56,14 @@ class View:
             [d], or [patches, d] if `local`. Extraction adds `jit` and the batch.
         description: A few words for `--help`.
         version: Change it whenever the numbers change. It keys the cache, and a saved model
-            refuses any other.
+            refuses any other. A view without a version is never cached.
         fidelity: How close it is to the descriptor of that name in the literature.
         framing: The square that `function` is given.
         shared: Work that several views have in common, as a pure function of the image. It runs
             once for all views that name it, and their `function` gets its result instead.
         finish: A NumPy step outside `jit`, from one image's result (any pytree) to its vector.
         encoder: The pretrained network whose output this is. Such a view has no `function`.
+        prompts: Texts that the image is scored against by SigLIP 2, one column each.
         local: Whether it gives one row per patch. Local views are streamed and never cached.
         default: Whether a folder gets it when no views are named.
     """
@@ -60,12 +71,13 @@ class View:
     name: str
     function: Callable[[Any], Any] | None = None
     description: str = ""
-    version: str = "1"
+    version: str | None = None
     fidelity: Fidelity = "custom"
     framing: Framing = WHOLE
     shared: Callable[[Any], Any] | None = None
     finish: Callable[[Any], Any] | None = None
     encoder: str | None = None
+    prompts: tuple[str, ...] = ()
     local: bool = False
     default: bool = False
 
