@@ -44,12 +44,11 @@ def run(images: Mapping[str, Path], views: Sequence[View]) -> Generator[Item, No
     """Every image with its views, in order. Only a few are held at any time."""
     keys = {view.name: _view_key(view) for view in views if view.version and not view.local}
     groups = programs.share_work(views)
+    size = programs.batch_size(any(view.encoder == "siglip2" for view in views))
     loaded: dict[Group, programs.Program] = {}
 
     def start(items: Iterable[Item]) -> Iterator[tuple[list[Item], Future[None] | None]]:
-        for batch in threads.chunks(items, programs.batch_size()):
-            for item in batch:
-                _look_up(item, groups, keys, cache)
+        for batch in _batched((_look_up(item, groups, keys, cache) for item in items), size):
             needed = dict.fromkeys(group for item in batch for group in item.missing)
             loaded.update((new, programs.program_for(new)) for new in needed if new not in loaded)
             task = {group: loaded[group] for group in needed}
@@ -93,15 +92,29 @@ def _fingerprinted(items: Iterable[Item], cache: Cache, pool: Executor) -> Itera
         yield item
 
 
-def _look_up(item: Item, groups: list[Group], keys: dict[str, bytes], cache: Cache) -> None:
+def _look_up(item: Item, groups: list[Group], keys: dict[str, bytes], cache: Cache) -> Item:
     if item.error:
-        return
+        return item
     for name, key in keys.items():
         if (vector := cache.get_vector(item.digest + key)) is not None:
             item.features[name] = vector
     item.missing = [
         group for group in groups if any(view.name not in item.features for view in group)
     ]
+    return item
+
+
+def _batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """Runs of items of which `size` need computing, so that cached ones take no place in a call."""
+    batch: list[Item] = []
+    for item in items:
+        batch.append(item)
+        waiting = sum(bool(item.missing) for item in batch)
+        if waiting in (0, size) or len(batch) == 16 * size:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
 
 
 def _store(item: Item, keys: dict[str, bytes], cache: Cache) -> None:

@@ -4,10 +4,10 @@ One shape means one compilation, and that no result depends on its neighbours in
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -16,22 +16,28 @@ import numpy as np
 from jaxemo.errors import InputError
 from jaxemo.vision.encoders import loading, resnet, siglip, weights
 from jaxemo.vision.encoders.precision import product_type
+from jaxemo.vision.threads import chunks
 from jaxemo.vision.view import View
 
-# From a few inputs to the result of each, as NumPy. It may be called from several threads.
+# From some inputs to the result of each, as NumPy. It may be called from several threads.
 Program = Callable[[Sequence[np.ndarray]], list[Any]]
 
 
-def batch_size() -> int:
-    """A CPU is fastest with one image per thread, whose work stays in cache."""
-    return 1 if jax.default_backend() == "cpu" else 32
+def batch_size(transformer: bool = True) -> int:
+    """How many inputs one call takes.
+
+    On a CPU, threads supply the parallelism. Most programs are fastest on one image, whose work
+    stays in cache; a transformer needs a few to pay for reading its weights.
+    """
+    if jax.default_backend() != "cpu":
+        return 32
+    return 4 if transformer else 1
 
 
 def compile_program(
-    function: Callable[[Any, jax.Array], Any], parameters: Any, shape: tuple[int, ...], dtype: type
+    function: Callable[[Any, jax.Array], Any], parameters: Any, one: jax.ShapeDtypeStruct, size: int
 ) -> Program:
-    """Compile `function(parameters, one input)` for up to `batch_size()` inputs at a time."""
-    size = batch_size()
+    """Compile `function(parameters, one input)` for batches of `size`, padded where short."""
 
     def batched(parameters: Any, inputs: jax.Array) -> Any:
         if size == 1:
@@ -40,13 +46,16 @@ def compile_program(
 
     # Accelerators otherwise round float32 products, and features would differ by device.
     with jax.default_matmul_precision("highest"):
-        example = jax.ShapeDtypeStruct((size, *shape), dtype)
+        example = jax.ShapeDtypeStruct((size, *one.shape), one.dtype)
         compiled = jax.jit(batched).lower(parameters, example).compile()
 
     def program(inputs: Sequence[np.ndarray]) -> list[Any]:
-        padded = np.stack([*inputs, *[inputs[0]] * (size - len(inputs))])
-        results = jax.device_get(compiled(parameters, padded))
-        return [jax.tree.map(itemgetter(row), results) for row in range(len(inputs))]
+        results = []
+        for batch in chunks(inputs, size):
+            padded = np.stack(batch + batch[:1] * (size - len(batch)))
+            outputs = jax.device_get(compiled(parameters, padded))
+            results += [jax.tree.map(itemgetter(row), outputs) for row in range(len(batch))]
+        return results
 
     return program
 
@@ -62,45 +71,55 @@ def share_work(views: Sequence[View]) -> list[tuple[View, ...]]:
 
 def program_for(group: tuple[View, ...]) -> Program:
     """From uint8 squares to a dictionary by view name for each. It may download weights."""
-    if (encoder := group[0].encoder) is None:
-        return _descriptor_program(group, batch_size())
-    digest = weights.identity(encoder)["sha256"]
-    return _encoder_program(group, weights.folder(encoder), product_type(), digest, batch_size())
+    encoder, side = group[0].encoder, group[0].framing.size
+    if encoder is None:
+        return _descriptor_program(group, batch_size(transformer=False))
+    return _encoder_program(encoder, side, loadable(encoder), batch_size(encoder == "siglip2"))
 
 
-def _for_squares(function: Callable[..., Any], parameters: Any, size: int) -> Program:
+class Loadable(NamedTuple):
+    """All that decides an encoder's parameters, and so keys the programs kept in memory."""
+
+    folder: Path
+    sha256: str
+    dtype: str
+
+
+def loadable(encoder: str) -> Loadable:
+    return Loadable(weights.folder(encoder), weights.identity(encoder)["sha256"], product_type())
+
+
+def _for_squares(function: Callable[..., Any], parameters: Any, side: int, size: int) -> Program:
     def scaled(parameters: Any, square: jax.Array) -> Any:
         return function(parameters, square.astype(jnp.float32) / 255)
 
-    return compile_program(scaled, parameters, (size, size, 3), np.uint8)
+    square = jax.ShapeDtypeStruct((side, side, 3), np.uint8)
+    return compile_program(scaled, parameters, square, size)
 
 
 @lru_cache(maxsize=64)
-def _descriptor_program(group: tuple[View, ...], *_cache_keys: object) -> Program:
+def _descriptor_program(group: tuple[View, ...], size: int) -> Program:
     def describe(_: None, image: jax.Array) -> dict[str, Any]:
         given = group[0].shared(image) if group[0].shared else image
         return {view.name: view.function(given) for view in group if view.function}
 
-    return _for_squares(describe, None, group[0].framing.size)
+    return _for_squares(describe, None, group[0].framing.size, size)
 
 
-@lru_cache(maxsize=4)
-def _encoder_program(
-    group: tuple[View, ...], folder: Path, dtype: str, *_cache_keys: object
-) -> Program:
-    size = group[0].framing.size
-    if group[0].encoder == "resnet":
-        network = loading.load_resnet(folder, dtype)
-        return _for_squares(lambda *given: {"cnn": resnet.encode_image(*given)}, network, size)
-
-    tower, heads = loading.load_tower(folder, "vision", dtype)
-    if (trained := siglip.image_side(tower)) != size:
-        raise InputError(
-            f"{folder} is for {trained}-pixel images; jaxemo needs a {size}-pixel one."
+@lru_cache(maxsize=2)
+def _encoder_program(encoder: str, side: int, source: Loadable, size: int) -> Program:
+    if encoder == "resnet":
+        network = loading.load_resnet(source.folder, source.dtype)
+        return _for_squares(
+            lambda *given: {"cnn": resnet.encode_image(*given)}, network, side, size
         )
-    encode = partial(siglip.encode_image, heads=heads)
+
+    tower, heads = loading.load_tower(source.folder, "vision", source.dtype)
+    if (trained := siglip.image_side(tower)) != side:
+        raise InputError(f"{source.folder} is for {trained}-pixel images; use a model for {side}.")
 
     def outputs(tower: siglip.Parameters, image: jax.Array) -> dict[str, jax.Array]:
-        return dict(zip(("siglip2", "siglip2_local"), encode(tower, image), strict=True))
+        embedding, tokens = siglip.encode_image(tower, image, heads=heads)
+        return {"siglip2": embedding, "siglip2_local": tokens}
 
-    return _for_squares(outputs, tower, size)
+    return _for_squares(outputs, tower, side, size)

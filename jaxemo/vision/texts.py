@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from pathlib import Path
 
+import jax
 import numpy as np
 
 from jaxemo.console import progress
@@ -12,7 +12,7 @@ from jaxemo.vision import threads
 from jaxemo.vision.cache import Cache, key_of
 from jaxemo.vision.encoders import loading, siglip, weights
 from jaxemo.vision.encoders.precision import product_type
-from jaxemo.vision.programs import Program, batch_size, compile_program
+from jaxemo.vision.programs import Loadable, Program, batch_size, compile_program, loadable
 
 _VERSION = 1
 
@@ -29,7 +29,7 @@ def embed_texts(texts: Sequence[str]) -> np.ndarray:
     with Cache() as cache:
         vectors = {text: cache.get_vector(key) for text, key in keys.items()}
         if new := [text for text, vector in vectors.items() if vector is None]:
-            encoded = _encode(new, weights.folder("siglip2"), dtype, digest)
+            encoded = _encode(new, loadable("siglip2"))
             with progress(
                 encoded, total=len(new), description="Encoding texts", unit="text"
             ) as bar:
@@ -62,12 +62,13 @@ def match_logits(images: np.ndarray, texts: np.ndarray, scale: float, bias: floa
     return (scale * cosines(images, texts) + bias).astype(np.float32)
 
 
-def _encode(texts: list[str], folder: Path, dtype: str, digest: str) -> Iterator[np.ndarray]:
+def _encode(texts: list[str], source: Loadable) -> Iterator[np.ndarray]:
     from tokenizers import Tokenizer
 
+    folder = source.folder
     with threads.workers() as pool:
         parsing = pool.submit(Tokenizer.from_file, str(folder / "tokenizer.json"))
-        program, length = _text_program(folder, dtype, digest, batch_size())
+        program, length = _text_program(source, batch_size())
         try:
             tokenizer = parsing.result()
         except Exception as error:  # tokenizers raises a bare Exception
@@ -85,8 +86,9 @@ def _encode(texts: list[str], folder: Path, dtype: str, digest: str) -> Iterator
 
 
 @lru_cache(maxsize=1)
-def _text_program(folder: Path, dtype: str, *_cache_keys: object) -> tuple[Program, int]:
-    tower, heads = loading.load_tower(folder, "text", dtype)
-    shape = tower["embeddings"]["position_embedding"]["weight"].shape
+def _text_program(source: Loadable, size: int) -> tuple[Program, int]:
+    tower, heads = loading.load_tower(source.folder, "text", source.dtype)
+    positions = tower["embeddings"]["position_embedding"]["weight"]
+    text = jax.ShapeDtypeStruct(positions.shape, np.float32)
     encode = partial(siglip.encode_text, heads=heads)
-    return compile_program(encode, tower, shape, np.float32), shape[0]
+    return compile_program(encode, tower, text, size), len(positions)

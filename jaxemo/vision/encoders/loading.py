@@ -45,10 +45,10 @@ def load_tower(folder: Path, tower: str, dtype: str = "float32") -> tuple[Parame
                 for parent in parents:
                     node = node.setdefault(parent, {})
                 tensor = tensors.get_tensor(name)
-                multiplied = tensor.ndim > 1 and "position" not in name and leaf != "probe"
-                node[leaf] = jax.device_put(
-                    tensor.astype(dtype if multiplied else "float32", copy=False)
-                )
+                # The blocks hold nearly all the work. A head multiplies single rows, for which
+                # XLA would widen its weights again on every call.
+                kind = dtype if tensor.ndim > 1 and parents[0] == "encoder" else "float32"
+                node[leaf] = jax.device_put(tensor.astype(kind, copy=False))
     if tower == "vision":
         _split_projections(parameters["head"]["attention"])
     try:
@@ -84,7 +84,11 @@ def load_calibration(folder: Path) -> tuple[float, float]:
 
 
 def load_resnet(folder: Path, dtype: str = "float32") -> ResNet:
-    """A bottleneck ResNet stored under timm's and torchvision's names."""
+    """A bottleneck ResNet stored under timm's and torchvision's names.
+
+    `dtype` is for the products of the last three stages. The layers before them stay in float32:
+    rounding there moves the result ten times as far.
+    """
     with _tensors(folder, "bottleneck ResNet") as tensors:
         names = set(tensors.keys())
 
@@ -94,7 +98,8 @@ def load_resnet(folder: Path, dtype: str = "float32") -> ResNet:
                 for part in ("weight", "bias", "running_mean", "running_var")
             )
             scale = gain / np.sqrt(variance + _BATCH_NORM_EPSILON)
-            weight = tensors.get_tensor(f"{kernel}.weight").astype(dtype, copy=False)
+            early = kernel.startswith(("conv1", "layer1."))
+            weight = tensors.get_tensor(f"{kernel}.weight").astype("float32" if early else dtype)
             return Convolution(weight.transpose(2, 3, 1, 0), scale, bias - mean * scale)
 
         def block(name: str) -> Block:

@@ -95,10 +95,6 @@ def encode_text(tower: Parameters, tokens: Array, *, heads: int = 12) -> Array:
 
 def image_side(tower: Parameters) -> int:
     """The side, in pixels, of the images that a vision tower was trained on."""
-    patch_side = tower["embeddings"]["patch_embedding"]["weight"].shape[-1]
-    return round(token_count(tower) ** 0.5) * patch_side
-
-
-def token_count(tower: Parameters) -> int:
-    """How many tokens a tower reads."""
-    return len(tower["embeddings"]["position_embedding"]["weight"])
+    embeddings = tower["embeddings"]
+    grid = round(len(embeddings["position_embedding"]["weight"]) ** 0.5)
+    return grid * embeddings["patch_embedding"]["weight"].shape[-1]
