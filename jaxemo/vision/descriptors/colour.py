@@ -6,7 +6,7 @@ from jax import Array
 
 from jaxemo.numerics import shares
 from jaxemo.vision.descriptors.histograms import count
-from jaxemo.vision.descriptors.pointwise import direction, first_largest, power, ratio
+from jaxemo.vision.descriptors.pointwise import NOISE, direction, first_largest, power, ratio
 
 # The CIE Lab (D65) of each name's CSS colour; brown is CSS's saddlebrown.
 COLOUR_NAMES = {
@@ -32,8 +32,6 @@ _PRIMARIES = np.array(
 )
 # Linear sRGB to XYZ as shares of white's, so that greys have a = b = 0.
 _TO_XYZ = (_PRIMARIES / _PRIMARIES.sum(1, keepdims=True)).tolist()
-# Below this, a difference between channels is rounding noise and the pixel is grey.
-GREY = 1e-6
 
 Planes = tuple[Array, Array, Array]
 
@@ -59,7 +57,7 @@ def hue_vector(image: Array) -> tuple[Array, Array]:
     red, green, blue = channels(image)
     x, y = 2 * red - green - blue, 3**0.5 * (green - blue)
     length = jnp.sqrt(x * x + y * y)
-    return jnp.where(length > GREY, ratio(x, length), 1), ratio(y, length, GREY)
+    return jnp.where(length > NOISE, ratio(x, length), 1), ratio(y, length, NOISE)
 
 
 def hue(image: Array) -> Array:

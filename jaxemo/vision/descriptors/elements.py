@@ -3,12 +3,12 @@
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 
 from jaxemo.vision.descriptors import colour
 from jaxemo.vision.descriptors.colourfulness import colourfulness
 from jaxemo.vision.descriptors.glcm import glcm
-from jaxemo.vision.descriptors.pointwise import ratio
+from jaxemo.vision.descriptors.pointwise import NOISE, ratio
 from jaxemo.vision.descriptors.tamura import tamura
 
 # Saturation, brightness, then Valdez and Mehrabian's (1994) pleasure, arousal and dominance.
@@ -46,7 +46,7 @@ def elements(image: Array) -> Array:
 def _hue_statistics(image: Array, saturation: Array) -> Array:
     """Circular mean (radians) and spread of the hue, plain and then weighted by saturation."""
     x, y = (
-        jnp.stack([part.mean(), ratio((part * saturation).mean(), saturation.mean(), colour.GREY)])
+        jnp.stack([part.mean(), ratio((part * saturation).mean(), saturation.mean(), NOISE)])
         for part in colour.hue_vector(image)
     )
     return jnp.stack([jnp.arctan2(y, x), 1 - jnp.sqrt(x * x + y * y)], axis=1).ravel()
@@ -56,8 +56,7 @@ def _wavelet_detail(plane: Array) -> Array:
     """Mean absolute Haar detail at each level, finest first, and the sum of those."""
     means = []
     for _ in range(_WAVELET_LEVELS):
-        blocks = plane.reshape(len(plane) // 2, 2, -1, 2)
-        a, b, c, d = (blocks[:, row, :, column] for row in range(2) for column in range(2))
+        a, b, c, d = (lax.slice(plane, corner, plane.shape, (2, 2)) for corner in np.ndindex(2, 2))
         detail = jnp.abs(a - b + c - d) + jnp.abs(a + b - c - d) + jnp.abs(a - b - c + d)
         means.append(detail.mean() / 6)
         plane = (a + b + c + d) / 2

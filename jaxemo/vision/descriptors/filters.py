@@ -1,13 +1,18 @@
 """Linear filtering and pooling as matrix products, which beat small convolutions on a CPU."""
 
+from functools import cache
+
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
 from jaxemo.numerics import EXACT
+from jaxemo.vision.descriptors.pointwise import NOISE
 
 SIDE = 256
+# Local descriptors have a row for each of CELLS × CELLS cells.
+CELLS = 8
 
 
 def product(left: ArrayLike, right: ArrayLike) -> Array:
@@ -21,17 +26,36 @@ def separable(planes: Array, matrix: np.ndarray) -> Array:
     return product(product(planes, matrix.T).mT, matrix.T).mT
 
 
-def mirror_matrix(size: int, margin: int) -> np.ndarray:
-    """The matrix [size + 2 margin, size] that pads symmetrically."""
-    return np.pad(np.eye(size), ((margin, margin), (0, 0)), "symmetric")
+def blur(planes: Array, sigma: float) -> Array:
+    """Gaussian blur of `planes` [..., 256, 256], cut at 4 sigma, with symmetric padding."""
+    return separable(planes, _blur_matrix(sigma))
 
 
-def pooling_matrix(cells: int, size: int = SIDE) -> np.ndarray:
+@cache
+def _blur_matrix(sigma: float) -> np.ndarray:
+    radius = round(4 * sigma)
+    taps = np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2)
+    padded = np.pad(np.eye(SIDE), ((radius, radius), (0, 0)), "symmetric")
+    return sum(tap * padded[shift : shift + SIDE] for shift, tap in enumerate(taps)) / taps.sum()
+
+
+def pooling_matrix(cells: int = CELLS, size: int = SIDE) -> np.ndarray:
     """The matrix [cells, size] that averages over equal cells."""
     return np.repeat(np.eye(cells), size // cells, axis=1) * cells / size
+
+
+def cell_means(planes: Array) -> Array:
+    """Means of `planes` [..., 256, 256] over 8×8 cells."""
+    return separable(planes, pooling_matrix())
 
 
 def gradients(plane: Array) -> tuple[Array, Array]:
     """Central differences down the rows and along them, with symmetric padding."""
     padded = jnp.pad(plane, 1, "symmetric")
     return (padded[2:, 1:-1] - padded[:-2, 1:-1]) / 2, (padded[1:-1, 2:] - padded[1:-1, :-2]) / 2
+
+
+def magnitude(down: Array, across: Array) -> Array:
+    """The length of a gradient; exactly 0 where it is only rounding noise."""
+    length = jnp.sqrt(down * down + across * across)
+    return jnp.where(length > NOISE, length, 0)

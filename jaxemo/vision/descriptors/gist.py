@@ -11,12 +11,11 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from jaxemo.vision.descriptors.colour import GREY, channels
-from jaxemo.vision.descriptors.filters import SIDE, pooling_matrix, separable
-from jaxemo.vision.descriptors.pointwise import ratio
+from jaxemo.vision.descriptors.colour import channels
+from jaxemo.vision.descriptors.filters import CELLS, SIDE, pooling_matrix, separable
+from jaxemo.vision.descriptors.pointwise import NOISE, ratio
 
 _ORIENTATIONS = 8
-_CELLS = 8
 _PREFILTER_MARGIN = 5
 _MARGIN = 32
 _PADDED = SIDE + 2 * _MARGIN
@@ -34,7 +33,7 @@ def gist(image: Array) -> Array:
 
 def gist_local(image: Array) -> Array:
     """The 32 filters' energies in each of 8×8 cells, [64, 32]."""
-    return _energies(image).reshape(-1, _CELLS**2).T
+    return _energies(image).reshape(-1, CELLS**2).T
 
 
 def _energies(image: Array) -> Array:
@@ -60,7 +59,7 @@ def _prefilter(image: Array) -> Array:
     """Log intensity, with slow changes removed and local contrast evened out."""
     red, green, blue = channels(image)
     grey = red + green + blue
-    stretched = 255 * ratio(grey - grey.min(), grey.max() - grey.min(), GREY)
+    stretched = 255 * ratio(grey - grey.min(), grey.max() - grey.min(), NOISE)
     padded = jnp.pad(jnp.log1p(stretched), _PREFILTER_MARGIN, "symmetric")
     detail = padded - _low_pass(padded)
     evened = detail / (0.2 + jnp.sqrt(jnp.abs(_low_pass(detail**2))))
@@ -91,4 +90,4 @@ def _gabor_factors(scales: tuple[int, ...], band: int) -> tuple[np.ndarray, np.n
 def _pooling(samples: int) -> np.ndarray:
     """Cell means of the linear interpolation between samples of the padded side, [8, samples]."""
     position = (np.arange(SIDE)[:, None] + _MARGIN) * samples / _PADDED
-    return pooling_matrix(_CELLS) @ np.maximum(1 - np.abs(position - np.arange(samples)), 0)
+    return pooling_matrix() @ np.maximum(1 - np.abs(position - np.arange(samples)), 0)

@@ -15,6 +15,9 @@ from jaxemo.numerics import divide
 # this close below an edge counts as on it, so that rounding cannot choose the bin.
 EDGE_TOLERANCE = 1e-5
 
+# A difference between pixel values below this is rounding noise.
+NOISE = 1e-6
+
 # arctan(t) / t as a polynomial in t², highest power first, good to 1e-8 on [0, 1].
 _ARCTAN = (
     np.polynomial.Chebyshev.interpolate(lambda s: np.arctan(np.sqrt(s)) / np.sqrt(s), 8, (0, 1))

@@ -6,7 +6,7 @@ from jax import Array
 from jaxemo.numerics import shares
 from jaxemo.vision.descriptors.filters import gradients
 from jaxemo.vision.descriptors.histograms import count
-from jaxemo.vision.descriptors.pointwise import direction, first_largest, quantise, ratio
+from jaxemo.vision.descriptors.pointwise import NOISE, direction, first_largest, quantise, ratio
 
 _WINDOWS = (2, 4, 8, 16, 32)
 _DIRECTIONS = 16
@@ -36,7 +36,7 @@ def coarseness(grey: Array) -> Array:
         across = windows(means, -half, 0) - windows(means, -half, -side)
         down = windows(means, 0, -half) - windows(means, -side, -half)
         differences.append(jnp.maximum(jnp.abs(across), jnp.abs(down)))
-    return (_WINDOWS[0] << first_largest(differences, margin=1e-6)).mean(dtype=jnp.float32)
+    return (_WINDOWS[0] << first_largest(differences, margin=NOISE)).mean(dtype=jnp.float32)
 
 
 def contrast(grey: Array) -> Array:
