@@ -1,0 +1,1 @@
+"""The one-call Python form of each command. They take paths, arrays or data frames."""

@@ -1,0 +1,150 @@
+"""One query's problem, and what all solvers share: J, the weight step and the stopping rule."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+from jax.typing import ArrayLike
+
+from jaxemo import numerics
+from jaxemo.numerics import EXACT
+from jaxemo.wmmssl.dictionary import Dictionary
+
+Vectors = tuple[Array, ...]  # One array per view; their lengths may differ.
+
+# Keeps quotients finite, and lies below any value that matters.
+TINY = 1e-30
+# The least gap that float32 can certify, as a share of the data's scale.
+GAP_FLOOR = 1e-5
+
+
+class Problem(NamedTuple):
+    """One query, in the dictionary's coordinates."""
+
+    target: Vectors  # Each [r].
+    unreachable: Array  # [M], the squared error that no mix can remove.
+    alpha: Array
+    beta: Array
+    fixed_weights: Array | None  # [M], or None to optimise them.
+
+
+class Iterate(NamedTuple):
+    """A feasible Θ, held on K of the training images."""
+
+    indices: Array  # [K], distinct.
+    coefficients: Array  # [M, K], each row on the simplex.
+    errors: Vectors  # X_mᵀθ_m − y_m, each [r].
+
+
+class Verdict(NamedTuple):
+    """How an iterate stands against all N training images."""
+
+    converged: Array
+    violations: Array  # [N], positive where more of that image would lower J.
+
+
+def objective(
+    views: Sequence[Array],
+    query: Sequence[Array],
+    coefficients: Array,
+    weights: Array,
+    alpha: ArrayLike,
+    beta: ArrayLike,
+) -> Array:
+    """J for M views [N, d_m], one query of M vectors [d_m], Θ [N, M] and w [M]. Differentiable."""
+    errors = reconstruction_errors(views, query, coefficients.T)
+    return total_cost(squared_lengths(errors), coefficients.T, weights, alpha, beta)
+
+
+def total_cost(
+    residuals: Array, coefficients: Array, weights: Array, alpha: ArrayLike, beta: ArrayLike
+) -> Array:
+    """J from the squared residuals [M]."""
+    penalty = jnp.sum(numerics.norm(coefficients, axis=0))
+    return jnp.sum(weights * residuals) + alpha * penalty + beta * jnp.sum(weights**2)
+
+
+def reconstruction_errors(
+    rows: Sequence[Array], target: Sequence[Array], coefficients: Array
+) -> Vectors:
+    """X_mᵀθ_m − y_m for coefficients [M, K] on rows [K, r]."""
+    return tuple(
+        jnp.matmul(theta, x, precision=EXACT) - y
+        for x, y, theta in zip(rows, target, coefficients, strict=True)
+    )
+
+
+def correlate(rows: Sequence[Array], vectors: Sequence[Array]) -> Array:
+    """[M, K], each row's inner product with its view's vector."""
+    return jnp.stack(
+        [jnp.matmul(x, v, precision=EXACT) for x, v in zip(rows, vectors, strict=True)]
+    )
+
+
+def squared_lengths(vectors: Sequence[Array]) -> Array:
+    return jnp.stack([jnp.sum(v * v) for v in vectors])
+
+
+def residuals(problem: Problem, errors: Vectors) -> Array:
+    """[M], the squared residual of each view."""
+    return squared_lengths(errors) + problem.unreachable
+
+
+def weight_step(problem: Problem, errors: Vectors) -> Array:
+    """[M], the w that minimises J for these errors."""
+    if problem.fixed_weights is not None:
+        return problem.fixed_weights
+    squared = residuals(problem, errors)
+    return numerics.project_simplex((jnp.min(squared) - squared) / (2 * problem.beta))
+
+
+def shrink(z: Array, threshold: Array) -> Array:
+    """The proximal map of the penalty over Θ ≥ 0: each image's views [M, K] shrink together."""
+    positive = jnp.maximum(z, 0)
+    return positive * jnp.maximum(0, 1 - threshold * inverse_norms(positive))
+
+
+def inverse_norms(coefficients: Array) -> Array:
+    """[1, K], 1 / ‖Θ_n‖; large but finite where Θ_n = 0."""
+    return jax.lax.rsqrt(sum_of_squares(coefficients) + TINY)[None]
+
+
+def sum_of_squares(rows: Array) -> Array:
+    # Spelled out, the sum fuses with its neighbours; a reduction would be a pass of its own.
+    return sum((row * row for row in rows[1:]), start=rows[0] * rows[0])
+
+
+def onto_simplices(coefficients: Array) -> Array:
+    """Non-negative rows [M, K] scaled to sum to 1; an empty row becomes uniform."""
+    totals = jnp.sum(coefficients, axis=1, keepdims=True)
+    return jnp.where(
+        totals > 0, coefficients / jnp.maximum(totals, TINY), 1 / coefficients.shape[1]
+    )
+
+
+def judge(dictionary: Dictionary, problem: Problem, iterate: Iterate, tolerance: Array) -> Verdict:
+    """The stopping rule: w is optimal for Θ, and Θ is certified near optimal for that w.
+
+    With g the gradient of the data term and ν the simplices' multipliers, image n violates the
+    optimality conditions by v_n = ‖(ν − g_n)₊‖ − α, and M · max v bounds J's excess.
+    """
+    _, theta, errors = iterate
+    view_count = len(errors)
+    weights = weight_step(problem, errors)
+    slopes = tuple(2 * w * error for w, error in zip(weights, errors, strict=True))
+    mean_gradient = jnp.stack(
+        [jnp.sum(s * (e + y)) for s, e, y in zip(slopes, errors, problem.target, strict=True)]
+    )
+    penalty_shares = jnp.sum(theta * theta * inverse_norms(theta), axis=1)
+    multipliers = mean_gradient + problem.alpha * penalty_shares
+    pull = jnp.maximum(multipliers[:, None] - correlate(dictionary.rows, slopes), 0)
+    violations = jnp.sqrt(sum_of_squares(pull)) - problem.alpha
+
+    # The gap is measured against the part of J that Θ can change: the penalty is at least α√M.
+    excess_penalty = problem.alpha * (jnp.sum(penalty_shares) - view_count**0.5)
+    changeable = jnp.sum(weights * squared_lengths(errors)) + excess_penalty
+    floor = GAP_FLOOR * (jnp.sum(weights * dictionary.spread) + problem.alpha)
+    gap = view_count * jnp.max(violations)
+    return Verdict(gap <= tolerance * changeable + floor, violations)

@@ -1,0 +1,123 @@
+"""Sort-free accelerated projected gradient, on a working set.
+
+From the extrapolated point y a step is θ = shrink(y − (g − ν) / Λ, α / Λ), where ν_m makes θ_m
+sum to 1. The optimality conditions give ν almost exactly and one Newton step corrects it, so
+nothing is sorted. Λ follows the curvature met along the path, which on a sparse mix is tens of
+times below the global Lipschitz constant.
+"""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from jaxemo.wmmssl import working_sets
+from jaxemo.wmmssl.dictionary import Dictionary
+from jaxemo.wmmssl.driver import Solver
+from jaxemo.wmmssl.problem import (
+    TINY,
+    Iterate,
+    Problem,
+    Vectors,
+    correlate,
+    inverse_norms,
+    onto_simplices,
+    reconstruction_errors,
+    shrink,
+    squared_lengths,
+    sum_of_squares,
+    weight_step,
+)
+
+STEPS_PER_ROUND = 8
+# Λ stays this far above the last curvature, and falls by at most this factor in a step.
+CURVATURE_MARGIN, CURVATURE_DECAY = 1.5, 0.8
+# A set that is this full after this many rounds is too small.
+CROWDED_SHARE, CROWDED_ROUNDS = 0.94, 4
+
+
+class State(NamedTuple):
+    indices: Array  # [K]
+    current: Array  # [M, K]
+    previous: Array  # [M, K]
+    curvature: Array  # Λ
+    streak: Array  # Steps since the momentum was last restarted.
+    rounds: Array
+
+
+def start(dictionary: Dictionary, problem: Problem, iterate: Iterate) -> State:
+    weights = weight_step(problem, iterate.errors)
+    curvature = jnp.maximum(3 * jnp.sum(weights * dictionary.spread), problem.alpha + TINY)
+    theta, zero = iterate.coefficients, jnp.zeros_like(curvature)
+    return State(iterate.indices, theta, theta, curvature, zero, zero)
+
+
+def advance(dictionary: Dictionary, problem: Problem, state: State) -> tuple[State, Iterate]:
+    rows = working_sets.gather(dictionary, state.indices)
+    errors = reconstruction_errors(rows, problem.target, state.current)
+    earlier_errors = reconstruction_errors(rows, problem.target, state.previous)
+    state, errors, _ = jax.lax.fori_loop(
+        0,
+        STEPS_PER_ROUND,
+        lambda _, carry: _step(rows, problem, *carry),
+        (state, errors, earlier_errors),
+    )
+    return state._replace(rounds=state.rounds + 1), Iterate(state.indices, state.current, errors)
+
+
+def _step(
+    rows: Vectors, problem: Problem, state: State, errors: Vectors, earlier_errors: Vectors
+) -> tuple[State, Vectors, Vectors]:
+    theta, alpha = state.current, problem.alpha
+    weights = weight_step(problem, errors)
+    momentum = state.streak / (state.streak + 3)
+    ahead = theta + momentum * (theta - state.previous)
+    # Errors are affine in θ, so they extrapolate without a matrix product.
+    errors_ahead = [e + momentum * (e - old) for e, old in zip(errors, earlier_errors, strict=True)]
+    gradient = 2 * weights[:, None] * correlate(rows, errors_ahead)
+
+    slope = gradient + alpha * theta * inverse_norms(theta)
+    multipliers = jnp.sum(theta * slope, axis=1, keepdims=True)
+    landed = _project(ahead - (gradient - multipliers) / state.curvature, alpha / state.curvature)
+
+    new_errors = reconstruction_errors(rows, problem.target, landed)
+    changes = squared_lengths([e - old for e, old in zip(new_errors, errors_ahead, strict=True)])
+    met = 2 * jnp.sum(weights * changes) / (jnp.sum((landed - ahead) ** 2) + 1e-13)
+    curvature = jnp.maximum(CURVATURE_MARGIN * met, CURVATURE_DECAY * state.curvature)
+    overshot = jnp.sum((ahead - landed) * (landed - theta)) > 0
+    state = state._replace(
+        current=landed,
+        previous=theta,
+        curvature=jnp.maximum(curvature, alpha + TINY),
+        streak=jnp.where(overshot, 0, state.streak + 1),
+    )
+    return state, new_errors, errors
+
+
+def _project(point: Array, threshold: Array) -> Array:
+    trial = shrink(point, threshold)
+    surplus = jnp.sum(trial, axis=1, keepdims=True) - 1
+    support = jnp.maximum(jnp.sum(jnp.sign(trial), axis=1, keepdims=True), 1)
+    return onto_simplices(shrink(point - surplus / support, threshold))
+
+
+def revise(problem: Problem, state: State, violations: Array) -> tuple[State, Array]:
+    """Keep the images in use, and fill the rest of the set with those that promise most."""
+    size, training_size = len(state.indices), len(violations)
+    if size == training_size:
+        return state, jnp.array(False)
+    norms = jnp.sqrt(sum_of_squares(state.current))
+    in_use = norms > 0
+    # An outsider must promise to grow well beyond a member before it takes its place.
+    promise = 0.2 * violations / state.curvature
+    scores = promise.at[state.indices].add(norms + in_use * (1.25 / size))
+    indices = jax.lax.top_k(scores, size)[1]
+    held = jnp.stack([state.current, state.previous])
+    held = working_sets.carry_over(held, state.indices, indices, training_size)
+    current, previous = jax.vmap(onto_simplices)(held)
+    crowded = (jnp.sum(in_use) > CROWDED_SHARE * size) & (state.rounds >= CROWDED_ROUNDS)
+    return state._replace(indices=indices, current=current, previous=previous), crowded
+
+
+SOLVER = Solver(start, advance, STEPS_PER_ROUND, max_steps=4000, revise=revise)

@@ -1,0 +1,69 @@
+"""Working sets: the few training images that a query's steps are taken on.
+
+About thirty coefficients end non-zero whatever N is. The stopping rule scans all N images anyway,
+and its violations say which to bring in, so the answer is that of the full problem.
+"""
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from jaxemo.wmmssl.dictionary import Dictionary
+from jaxemo.wmmssl.problem import Iterate, Problem, Vectors, correlate, reconstruction_errors
+
+SIZES = (64, 256, 1024)
+
+
+def sizes_for(training_size: int) -> tuple[int, ...]:
+    """The sizes to try in turn. A query moves on only if its set is too small for its answer."""
+    sizes = []
+    for size in SIZES:
+        # Steps on all rows are shared matrix products, which beat steps on a large private set.
+        if training_size <= (4 * size if sizes else size):
+            return (*sizes, training_size)
+        sizes.append(size)
+    return tuple(sizes)
+
+
+def gather(dictionary: Dictionary, indices: Array) -> Vectors:
+    """The rows [K, r] of each view. A set of all N images is always in order."""
+    if len(indices) == dictionary.size:
+        return dictionary.rows
+    return tuple(rows.at[indices].get(mode="promise_in_bounds") for rows in dictionary.rows)
+
+
+def nearest(dictionary: Dictionary, problem: Problem, size: int) -> Iterate:
+    """The even mix of the `size` training images nearest to the query."""
+    if size == dictionary.size:
+        indices = jnp.arange(size, dtype=jnp.int32)
+    else:
+        emphasis = 1 / jnp.maximum(dictionary.spread, 1e-30)
+        if problem.fixed_weights is not None:
+            emphasis = problem.fixed_weights
+        lengths = jnp.stack([jnp.sum(rows * rows, axis=1) for rows in dictionary.rows])
+        closeness = 2 * correlate(dictionary.rows, problem.target) - lengths
+        indices = jax.lax.top_k(sum(e * c for e, c in zip(emphasis, closeness, strict=True)), size)[
+            1
+        ]
+    coefficients = jnp.full((len(problem.target), size), 1 / size, problem.alpha.dtype)
+    errors = reconstruction_errors(gather(dictionary, indices), problem.target, coefficients)
+    return Iterate(indices, coefficients, errors)
+
+
+def widen(iterate: Iterate, size: int, training_size: int) -> Iterate:
+    """The same Θ on a larger set."""
+    indices, coefficients, errors = iterate
+    # At least `size - K` of the first `size` images are not members yet.
+    is_member = jnp.zeros(size, bool).at[indices].set(True, mode="drop")
+    (others,) = jnp.nonzero(~is_member, size=size - len(indices))
+    wider = jnp.concatenate([indices, others.astype(indices.dtype)])
+    if size == training_size:
+        wider = jnp.arange(size, dtype=indices.dtype)
+    return Iterate(wider, carry_over(coefficients, indices, wider, training_size), errors)
+
+
+def carry_over(values: Array, old: Array, new: Array, training_size: int) -> Array:
+    """Values [..., K] held on the images `old`, as held on `new`; zero for newcomers."""
+    slot_of = jnp.full(training_size, len(old), old.dtype)
+    slot_of = slot_of.at[old].set(jnp.arange(len(old), dtype=old.dtype))
+    return jnp.take(values, slot_of[new], axis=-1, fill_value=0)
