@@ -20,6 +20,15 @@ SIGLIP2 = View(
 VIEWS = (
     SIGLIP2,
     View(
+        "siglip2_mid",
+        description="SigLIP 2 mean token after block 8 of 12: style (768)",
+        version="1",
+        fidelity="faithful",
+        framing=_SIGLIP,
+        encoder="siglip2",
+        default=True,
+    ),
+    View(
         "siglip2_local",
         description="SigLIP 2 patch tokens (196 x 768)",
         version="1",

@@ -119,7 +119,7 @@ def _encoder_program(encoder: str, side: int, source: Loadable, size: int) -> Pr
         raise InputError(f"{source.folder} is for {trained}-pixel images; use a model for {side}.")
 
     def outputs(tower: siglip.Parameters, image: jax.Array) -> dict[str, jax.Array]:
-        embedding, tokens = siglip.encode_image(tower, image, heads=heads)
-        return {"siglip2": embedding, "siglip2_local": tokens}
+        embedding, middle, tokens = siglip.encode_image(tower, image, heads=heads)
+        return {"siglip2": embedding, "siglip2_mid": middle, "siglip2_local": tokens}
 
     return _for_squares(outputs, tower, side, size)

@@ -7,7 +7,7 @@ Axes: T tokens, W width, H heads.
 """
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -16,6 +16,12 @@ from jax import Array
 Parameters = dict[str, Any]
 
 _NORM_EPSILON = 1e-6
+
+
+class Encoded(NamedTuple):
+    embedding: Array  # [W]: transformers' `pooler_output`, not of unit length
+    middle: Array  # [W]: the mean token two thirds of the way up, where style is still plain
+    tokens: Array  # [T, W]: the patches as the pooling head sees them
 
 
 def _product(pattern: str, left: Array, right: Array, dtype: Any) -> Array:
@@ -59,37 +65,35 @@ def _block(layer: Parameters, x: Array, heads: int) -> Array:
     return x + _perceptron(layer["mlp"], _norm(layer["layer_norm2"], x))
 
 
-def _transformer(tower: Parameters, x: Array, heads: int) -> Array:
-    x += tower["embeddings"]["position_embedding"]["weight"]
+def _transformer(tower: Parameters, x: Array, heads: int) -> list[Array]:
+    """The tokens before the first block and after each."""
+    states = [x + tower["embeddings"]["position_embedding"]["weight"]]
     # A loop, because a scan would copy each layer's weights out of their stack on every call.
     layers = tower["encoder"]["layers"]
     for depth in range(len(layers)):
-        x = _block(layers[str(depth)], x, heads)
-    return x
+        states.append(_block(layers[str(depth)], states[-1], heads))
+    return states
 
 
-def encode_image(tower: Parameters, image: Array, *, heads: int = 12) -> tuple[Array, Array]:
-    """The embedding [W] and the patch tokens [T, W] of RGB [224, 224, 3] in [0, 1].
-
-    The embedding is transformers' `pooler_output`, and is not of unit length.
-    """
+def encode_image(tower: Parameters, image: Array, *, heads: int = 12) -> Encoded:
+    """What the vision tower makes of RGB [224, 224, 3] in [0, 1]."""
     embedding = tower["embeddings"]["patch_embedding"]
     width, _, side, _ = embedding["weight"].shape
     grid = image.shape[0] // side
     patches = (2 * image - 1).reshape(grid, side, grid, side, 3).transpose(0, 2, 4, 1, 3)
     flat = {**embedding, "weight": embedding["weight"].reshape(width, -1)}
-    tokens = _transformer(tower, _linear(flat, patches.reshape(grid * grid, -1)), heads)
-    tokens = _norm(tower["post_layernorm"], tokens)
+    states = _transformer(tower, _linear(flat, patches.reshape(grid * grid, -1)), heads)
+    tokens = _norm(tower["post_layernorm"], states[-1])
 
     head = tower["head"]
     pooled = _attention(head["attention"], head["probe"][0], tokens, heads)
     pooled += _perceptron(head["mlp"], _norm(head["layernorm"], pooled))
-    return pooled[0], tokens
+    return Encoded(pooled[0], states[2 * len(states) // 3].mean(0), tokens)
 
 
 def encode_text(tower: Parameters, tokens: Array, *, heads: int = 12) -> Array:
     """The embedding [W] of one padded text, from its rows [T, W] of the token table."""
-    last = _transformer(tower, tokens, heads)[-1:]
+    last = _transformer(tower, tokens, heads)[-1][-1:]
     return _linear(tower["head"], _norm(tower["final_layer_norm"], last))[0]
 
 

@@ -1,7 +1,6 @@
 """Which weights an encoder has, and where they lie: a pinned download, or the user's folder."""
 
 import os
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,7 +64,13 @@ def identity(encoder: str) -> dict[str, str]:
 
 def folder(encoder: str) -> Path:
     """The folder that holds the encoder's files, downloading them the first time."""
-    return _own_folder(encoder) or _download(PUBLISHED[encoder])
+    published = PUBLISHED[encoder]
+    return _own_folder(encoder) or _downloaded(published) or _download(published)
+
+
+def at_hand(encoder: str) -> bool:
+    """Whether the encoder can run without a download."""
+    return (_own_folder(encoder) or _downloaded(PUBLISHED[encoder])) is not None
 
 
 def _own_folder(encoder: str) -> Path | None:
@@ -81,21 +86,26 @@ def _own_folder(encoder: str) -> Path | None:
     return own
 
 
-@cache
-def _download(published: Published) -> Path:
-    import huggingface_hub as hub
+def _downloaded(published: Published) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
 
     repository, revision = published.repository, published.revision
-    paths = [hub.try_to_load_from_cache(repository, f, revision=revision) for f in published.files]
-    if not all(isinstance(path, str) for path in paths):
-        log.warning(f"Downloading {repository} ({published.size}) from Hugging Face, once.")
-        try:
-            paths = [hub.hf_hub_download(repository, f, revision=revision) for f in published.files]
-        except Exception as error:  # its HTTP clients' errors share no base class
-            reason = str(error).partition("\n")[0].partition(". ")[0].rstrip(".")
-            raise DownloadError(
-                f"{repository} ({published.size}) could not be downloaded: {reason}. "
-                "Offline, use --views handcrafted, which needs no download, or set "
-                f"{published.variable} to a folder with {', '.join(published.files)}."
-            ) from error
-    return Path(str(paths[0])).parent
+    paths = [try_to_load_from_cache(repository, f, revision=revision) for f in published.files]
+    return Path(str(paths[0])).parent if all(isinstance(path, str) for path in paths) else None
+
+
+def _download(published: Published) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    repository, revision = published.repository, published.revision
+    log.warning(f"Downloading {repository} ({published.size}) from Hugging Face, once.")
+    try:
+        paths = [hf_hub_download(repository, f, revision=revision) for f in published.files]
+    except Exception as error:  # its HTTP clients' errors share no base class
+        reason = str(error).partition("\n")[0].partition(". ")[0].rstrip(".")
+        raise DownloadError(
+            f"{repository} ({published.size}) could not be downloaded: {reason}. "
+            "Offline, use --views handcrafted, which needs no download, or set "
+            f"{published.variable} to a folder with {', '.join(published.files)}."
+        ) from error
+    return Path(paths[0]).parent
