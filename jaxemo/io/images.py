@@ -71,11 +71,12 @@ class UnreadableImageError(InputError):
 def find_images(source: str | Path) -> dict[str, Path]:
     """The images below a folder by name (their path below it, with "/"), sorted; or one image.
 
-    Hidden files and files that are not images are passed over. An image is known by its suffix,
-    so that a damaged one is reported later, or else by its first bytes.
+    Hidden files and files that are not images are passed over.
     """
     root = Path(source)
     if root.is_file():
+        if _UNSUPPORTED_SUFFIX.fullmatch(root.suffix):
+            raise InputError(f"{root} is a raw, layered or vector file. Export it as JPEG.")
         return {_printable(root.name): root}
     if not root.is_dir():
         raise InputError(f"{root} is not there. Give an image or a folder of images.")
@@ -83,7 +84,7 @@ def find_images(source: str | Path) -> dict[str, Path]:
     for name, path in _walk(root, "", frozenset()):
         if _UNSUPPORTED_SUFFIX.fullmatch(path.suffix):
             unsupported.append(name)
-        elif _SUFFIX.fullmatch(path.suffix) or _starts_like_an_image(path):
+        elif is_image(path):
             found[_printable(name)] = path
     if unsupported:
         log.warning(
@@ -118,7 +119,10 @@ def _printable(name: str) -> str:
     return os.fsencode(name).decode("utf-8", "backslashreplace")
 
 
-def _starts_like_an_image(path: Path) -> bool:
+def is_image(path: Path) -> bool:
+    """By its suffix, so that a damaged image is reported later, or else by its first bytes."""
+    if _SUFFIX.fullmatch(path.suffix) or _UNSUPPORTED_SUFFIX.fullmatch(path.suffix):
+        return True
     if not path.is_file():
         return False
     try:
