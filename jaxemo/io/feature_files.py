@@ -1,8 +1,6 @@
 """Feature files: `.npz` with named views, and the `.mat` files of label-distribution benchmarks."""
 
 import json
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -55,7 +53,7 @@ def read_features(path: PathLike) -> FeatureSet:
     """Read and check an `.npz` or `.mat` file."""
     path = Path(path)
     if not path.is_file():
-        raise InputError(f"{path} does not exist.")
+        raise InputError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
     arrays = _mat_arrays(path) if path.suffix.lower() == ".mat" else _npz_arrays(path)
     if "files" not in arrays:
         raise InputError(f"{path} has no 'files' array; add one with a name for each row.")
@@ -84,7 +82,10 @@ def from_arrays(arrays: Mapping[str, Any], label: str = "the features") -> Featu
         raise InputError(f"{label} has no rows.")
     _check_distinct(files, label, "files")
     views = {name: _matrix(view, files, label, f"view {name!r}") for name, view in views.items()}
-    provenance = json.loads(str(arrays.get("provenance", "{}")))
+    try:
+        provenance = dict(json.loads(str(arrays.get("provenance", "{}"))).items())
+    except (ValueError, AttributeError):
+        raise InputError(f"{label}: 'provenance' is not jaxemo's record; rename it.") from None
     if arrays.get("labels") is None:
         return FeatureSet(files, views, provenance=provenance)
 
@@ -103,7 +104,9 @@ def _npz_arrays(path: Path) -> dict[str, np.ndarray]:
     try:
         with path.open("rb") as stream:
             return dict(np.lib.npyio.NpzFile(stream, allow_pickle=False))
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except MemoryError as error:
+        raise InputError(f"{path} does not fit in memory ({error}); use fewer rows.") from None
+    except Exception as error:  # The zip and NumPy parsers raise many types.
         if "allow_pickle" in str(error):
             raise InputError(
                 f"{path} holds pickled objects, which are unsafe to open; "

@@ -27,7 +27,7 @@ def join(names: Sequence[str], others: Sequence[str], label: str = "the table") 
     matches: list[int | None] = [None] * len(names)
     left = {position: canonical(name) for position, name in enumerate(names)}
     right = {position: canonical(name) for position, name in enumerate(others)}
-    for spellings in (_as_typed, _any_case, _any_extension, _any_folder):
+    for spellings in (_as_typed, _as_typed, _any_extension, _any_folder):
         pairs = _pairs(left, right, spellings)
         pairs |= {(ours, theirs) for theirs, ours in _pairs(right, left, spellings)}
         for ours, theirs in sorted(pairs):
@@ -44,8 +44,8 @@ def join(names: Sequence[str], others: Sequence[str], label: str = "the table") 
                 )
             matches[ours] = theirs
             del left[ours], right[theirs]
-        if spellings is _as_typed:
-            left, right = ({p: name.casefold() for p, name in s.items()} for s in (left, right))
+        # Only the first round minds letter case and outer spaces.
+        left, right = ({p: name.casefold().strip() for p, name in s.items()} for s in (left, right))
     return matches
 
 
@@ -66,10 +66,6 @@ def _pairs(
 
 def _as_typed(name: str) -> list[str]:
     return [name]
-
-
-def _any_case(name: str) -> list[str]:
-    return [name.casefold()]
 
 
 def _any_extension(name: str) -> list[str]:

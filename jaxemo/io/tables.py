@@ -26,6 +26,8 @@ Row = tuple[int, list[str]]  # The line number and the cells.
 # In order of preference, where several split the rows equally well.
 DELIMITERS = "\t;,| "
 SAMPLE_ROWS = 200
+# A table takes about twenty times its size in memory.
+MAX_BYTES = 2**30
 FORMULA = r"'*[=+\-@\t\r]"
 
 csv.field_size_limit(2**31 - 1)
@@ -47,7 +49,9 @@ def read_table(source: TableSource) -> pd.DataFrame:
             raise
         except FileNotFoundError:
             raise InputError(f"{label} does not exist.") from None
-        except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
+        except MemoryError:
+            raise
+        except Exception as error:  # openpyxl and Arrow raise many types for a damaged file.
             raise InputError(f"{label} cannot be read as a table: {error}") from None
     return _tabulate([row for row in rows if any(row[1])], label)
 
@@ -57,19 +61,31 @@ def describe(source: object) -> str:
     return "the data frame" if isinstance(source, pd.DataFrame) else str(source)
 
 
+def find_column(table: pd.DataFrame, name: str) -> str | None:
+    """The heading that is `name`, exactly or else in another letter case."""
+    if name in table.columns:
+        return name
+    return next((head for head in table.columns if head.casefold() == name.casefold()), None)
+
+
 def write_csv(frame: pd.DataFrame, path: PathLike | None) -> None:
     """Write `frame` without its index, to standard output if `path` is None.
 
     Text that a spreadsheet would run as a formula gets an apostrophe, which `read_table` removes.
     """
     safe = frame.rename(columns=_escape)
+    texts = list(safe.columns)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         safe[column] = safe[column].map(_escape)
+        texts += safe[column].tolist()
+    # Before Python 3.13, a carriage return is left unquoted, and so would start a new row.
+    has_return = any(isinstance(text, str) and "\r" in text for text in texts)
+    layout = {"lineterminator": "\r\n" if has_return else "\n", "index": False}
     if path is None:
-        safe.to_csv(sys.stdout, index=False, lineterminator="\n")
+        safe.to_csv(sys.stdout, **layout)
         return
     with replacing_file(path) as draft:
-        safe.to_csv(draft, index=False, lineterminator="\n", errors="backslashreplace")
+        safe.to_csv(draft, errors="backslashreplace", **layout)
 
 
 def _escape(cell: Any) -> Any:
@@ -80,7 +96,16 @@ def _unescape(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and re.match(FORMULA, cell[1:]) else cell
 
 
+def _check_size(size: int, path: Path) -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"{path} holds {size / 2**30:.1f} GiB, and a table may hold {MAX_BYTES / 2**30:g} GiB; "
+            "split it, or drop the columns that are not needed."
+        )
+
+
 def _file_rows(path: Path) -> list[Row]:
+    _check_size(path.stat().st_size, path)
     match path.suffix.lower():
         case ".xlsx" | ".xlsm":
             return _sheet_rows(path)
@@ -136,6 +161,8 @@ def _regularity(text: str, delimiter: str, path: Path) -> float:
 
 
 def _sheet_rows(path: Path) -> list[Row]:
+    with zipfile.ZipFile(path) as archive:
+        _check_size(sum(entry.file_size for entry in archive.infolist()), path)
     sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=object, na_filter=False)
     filled = {name: sheet for name, sheet in sheets.items() if sheet.shape[1] > 1}
     if len(filled) > 1:

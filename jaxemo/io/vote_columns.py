@@ -27,9 +27,9 @@ AMOUNT_HEADING = re.compile(
 BOOKKEEPING = re.compile(
     r"^(|n|no|nr|num|number|counts?|votes|all|responses|answers|ratings?|scores?|label|class)$"
     r"|\b(total|sum|id|idx|index|row|unnamed|valence|arousal|dominance|(respondent|rater|annotator"
-    r"|worker|participant|subject|viewer|voter|user|comment|note|like|view|follower|second)s?"
+    r"|worker|participant|subject|viewer|voter|user|comment|note|follower|second)s?|likes|views"
     r"|age|gender|sex|consent|finished|progress|time|timestamp|date|year|duration|width|height"
-    r"|split|fold|run|batch|trial|session|confidence|entropy|mean|std|max|majority|top|dominant"
+    r"|split|fold|run|batch|trial|session|entropy|mean|std|max|majority|top|dominant"
     r"|latitude|longitude)\b"
 )
 # Columns with these names are never doubted. Other names are judged by their numbers.
@@ -83,8 +83,8 @@ def name_column(table: pd.DataFrame, label: str) -> str:
     first, *rest = table
     if FAMILIAR.fullmatch(words(first)):
         raise InputError(f"{label} has no column of image names; add one headed 'file'.")
-    counts_rows = rest and BOOKKEEPING.search(words(first)) and not _holds_text(table[first])
-    return rest[0] if counts_rows and _holds_text(table[rest[0]]) else first
+    counts_rows = rest and BOOKKEEPING.search(words(first)) and not holds_text(table[first])
+    return rest[0] if counts_rows and holds_text(table[rest[0]]) else first
 
 
 def candidates(table: pd.DataFrame) -> list[str]:
@@ -93,14 +93,14 @@ def candidates(table: pd.DataFrame) -> list[str]:
         column
         for column in table
         if FAMILIAR.fullmatch(words(column))
-        or not (BOOKKEEPING.search(words(column)) or _holds_text(table[column]))
+        or not (BOOKKEEPING.search(words(column)) or holds_text(table[column]))
     ]
 
 
 def answer_column(table: pd.DataFrame, one_row_each: bool) -> str | None:
     """The column of emotion names if the table has a row per answer; None if it is wide."""
     numeric = candidates(table)
-    text = [column for column in table if column not in numeric and _holds_text(table[column])]
+    text = [column for column in table if column not in numeric and holds_text(table[column])]
     answers = headed(ANSWER_HEADING, text) or [c for c in text if _names_emotions(table[c])]
     if not answers and not numeric:
         answers = [column for column in text if not BOOKKEEPING.search(words(column))]
@@ -116,7 +116,13 @@ def answer_column(table: pd.DataFrame, one_row_each: bool) -> str | None:
 
 def vote_columns(table: pd.DataFrame, label: str) -> list[str]:
     """The emotions of a wide table. A column that may or may not be one is an error."""
-    values = {column: np.nan_to_num(numbers(table[column])) for column in candidates(table)}
+    parsed = {column: np.nan_to_num(numbers(table[column]), posinf=0) for column in table}
+    values = {column: parsed[column] for column in candidates(table)}
+    numeric = {column: parsed[column] for column in table if not holds_text(table[column])}
+    # Columns that make up the whole are all emotions, even one called "dominance" or "mean".
+    if _make_a_whole(numeric.values()) and not _make_a_whole(values.values()):
+        values |= numeric
+        return [column for column in table if column in values]
     familiar = headed(FAMILIAR, values)
     strangers = [column for column in values if column not in familiar]
     for test in (_counts_rows, _is_total, _breaks_sum, _is_out_of_scale):
@@ -134,7 +140,7 @@ def vote_columns(table: pd.DataFrame, label: str) -> list[str]:
     return list(values)
 
 
-def _holds_text(column: pd.Series) -> bool:
+def holds_text(column: pd.Series) -> bool:
     filled = column[~column.isin(MISSING) & (column != "NA")].head(1000)
     return filled.empty or np.isnan(numbers(filled)).mean() > 0.5
 
@@ -142,6 +148,11 @@ def _holds_text(column: pd.Series) -> bool:
 def _names_emotions(column: pd.Series) -> bool:
     first_words = [words(cell).partition(" ")[0] for cell in column.head(200) if cell]
     return 2 * sum(bool(FAMILIAR.fullmatch(word)) for word in first_words) > len(first_words)
+
+
+def _make_a_whole(columns: Iterable[np.ndarray]) -> bool:
+    totals = sum(columns, np.zeros(1))
+    return any(np.allclose(totals, whole, rtol=0.02) for whole in (1, 100))
 
 
 def _counts_rows(column: np.ndarray, others: np.ndarray) -> bool:
