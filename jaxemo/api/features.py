@@ -63,6 +63,8 @@ def _images(data: "TableSource | Mapping[str, Path]") -> Mapping[str, Path]:
         return data
     if isinstance(data, str | os.PathLike) and (not Path(data).is_file() or is_image(Path(data))):
         return find_images(Path(data))
+    if isinstance(data, str | os.PathLike) and Path(data).suffix.lower() in feature_files.SUFFIXES:
+        raise InputError(f"{data} is a feature file already; give images or a table of posts.")
     from jaxemo.io.posts import read_posts
 
     posts = read_posts(data, bare=True)

@@ -146,7 +146,7 @@ def read_image(path: str | Path, *, min_side: int | None = None) -> Image.Image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             return _decode(image, min_side)
-    except Image.DecompressionBombError as error:
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         reason = f"it has more than the limit of {MAX_PIXELS // 10**6} megapixels"
         raise UnreadableImageError(path, reason) from error
     except UnidentifiedImageError as error:
