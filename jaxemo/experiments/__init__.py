@@ -1,0 +1,1 @@
+"""Comparing methods: splits, scores, paired tests and tables."""
