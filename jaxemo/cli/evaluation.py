@@ -5,9 +5,10 @@ import json
 
 import jaxemo
 from jaxemo.cli import options
+from jaxemo.cli.data_options import add_data, add_views, data_keywords
 from jaxemo.cli.vote_options import add_vote_options, vote_keywords
 from jaxemo.errors import InputError
-from jaxemo.predictors.registry import DEFAULT_METHOD, METHODS
+from jaxemo.predictors.registry import DEFAULT_METHOD
 
 
 def add_commands(commands: options.Commands) -> None:
@@ -33,16 +34,16 @@ def _add_evaluate(commands: options.Commands) -> None:
         "compare methods on held-out images",
         "evaluate photos --labels votes.csv --method guided,probe,mean --out comparison",
     )
-    parser.add_argument("data", metavar="DATA", help="images, a feature file or a table of posts")
+    add_data(parser)
     parser.add_argument(
         "--method",
         type=options.comma_list,
         action="extend",
         metavar="A,B",
-        help=f"any of {', '.join(METHODS)} (default: {DEFAULT_METHOD}); NAME:VIEW+VIEW runs one on "
+        help=f"any of those below (default: {DEFAULT_METHOD}); NAME:VIEW+VIEW runs one on "
         "those views, and NAME@3 on the first three splits",
     )
-    parser.add_argument("--views", type=options.comma_list, metavar="A,B", help="the views to use")
+    add_views(parser)
     options.add_settings(parser, "alpha=0.1, in the methods that have it")
     parser.add_argument(
         "--predictions",
@@ -56,16 +57,12 @@ def _add_evaluate(commands: options.Commands) -> None:
     _add_kl_clip(parser)
     options.add_json(parser)
     options.add_seed(parser)
-    options.add_skip_unreadable(parser)
 
     splits = parser.add_argument_group("splits (one kind)")
     splits.add_argument("--train-fraction", type=float, metavar="F", help="default: 0.8")
     splits.add_argument("--runs", type=int, metavar="N", help="random splits (default: 20)")
     splits.add_argument("--folds", type=int, metavar="K", help="cross-validate over K folds")
     splits.add_argument("--splits", metavar="S.csv", help="fixed splits, as file,run,part")
-    posts = parser.add_argument_group("posts")
-    posts.add_argument("--text-columns", type=options.comma_list, metavar="A,B", help="the text")
-    posts.add_argument("--features", metavar="F.npz", help="the images' views, already computed")
     add_vote_options(parser)
     parser.set_defaults(run=_evaluate)
 
@@ -100,10 +97,8 @@ def _evaluate(arguments: argparse.Namespace) -> None:
         settings=dict(arguments.settings),
         predictions=dict(arguments.predictions),
         seed=arguments.seed,
-        text_columns=arguments.text_columns,
-        features=arguments.features,
-        skip_unreadable=arguments.skip_unreadable,
         **{name: getattr(arguments, name) for name in passed},
+        **data_keywords(arguments),
         **vote_keywords(arguments),
     )
     print(json.dumps(comparison.summary(), indent=2) if arguments.json else comparison)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from jaxemo.console import log
 from jaxemo.errors import InputError
-from jaxemo.io import names
+from jaxemo.io import cells, names
 from jaxemo.io.feature_files import FeatureSet
 from jaxemo.io.tables import TableSource, describe, find_column, read_table
 
@@ -72,12 +72,12 @@ def read_splits(source: TableSource, files: Sequence[str]) -> list[Split]:
     if absent := [name for name, position in positions.items() if position is None]:
         raise InputError(
             f"{label}, line {listed.index[listed == absent[0]][0]}: {absent[0]!r} is not among the "
-            f"labelled images, such as {files[0]!r}; remove it, and {len(absent) - 1} more like it."
+            f"labelled images, such as {files[0]!r}; remove all such rows."
         )
     rows = pd.DataFrame(
         {
             "row": listed.map(positions),
-            "run": table[run] if run else "0",
+            "run": cells.run_names(table[run]) if run else "0",
             "part": table[part].str.casefold().map(PARTS),
         }
     )

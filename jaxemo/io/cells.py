@@ -8,7 +8,7 @@ import pandas as pd
 from jaxemo.errors import InputError
 
 NUMBER = re.compile(r"([-+−]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?)\s*%?")
-MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
+MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 TICKS = dict.fromkeys(("x", "✓", "✔", "☑", "y", "yes", "true", "checked"), 1.0)
 TICKS |= dict.fromkeys(("", "-", "–", "☐", "n", "no", "false", "unchecked"), 0.0)
 MISSING = ("", "na", "n/a", "nan", "null", "none", "#n/a")
@@ -49,11 +49,12 @@ def amounts(table: pd.DataFrame, label: str, what: str = "vote") -> np.ndarray:
     near_100 = np.abs(totals - 100) <= max(1, values.shape[1] / 2)
     all_percent = near_100[totals > 0].all()
     distinct = pd.unique(cells.ravel())
-    commas = [cell for cell in distinct if "," in cell]
-    if commas and not all_percent and all(map(MAYBE_THOUSANDS.fullmatch, commas)):
+    marked = [cell for cell in distinct if "," in cell or "." in cell]
+    among_counts = any(cell.isdecimal() and cell.strip("0") for cell in distinct)
+    if among_counts and not all_percent and all(map(MAYBE_THOUSANDS.fullmatch, marked)):
         refuse(
-            table.isin(commas).to_numpy(),
-            "may have a decimal comma or a thousands separator; write it without the comma",
+            table.isin(marked).to_numpy(),
+            "may have decimals or a thousands separator; write counts without a separator",
         )
     signed = table.isin([cell for cell in distinct if cell.endswith("%")]).to_numpy()
     has_sign = signed.any(axis=1)
@@ -62,6 +63,11 @@ def amounts(table: pd.DataFrame, label: str, what: str = "vote") -> np.ndarray:
         "stands among percentages without a percent sign; write the whole row one way",
     )
     return np.where((has_sign | all_percent)[:, None], values / 100, values)
+
+
+def run_names(column: pd.Series) -> pd.Series:
+    """The names of runs, with `3.0` as `3`, for tools that write every number as a float."""
+    return column.replace(r"^([0-9]+)[.,]0+$", r"\1", regex=True)
 
 
 def _number(cell: str, ticks: dict[str, float]) -> float:

@@ -39,7 +39,8 @@ def read_predictions(source: TableSource) -> Predictions:
     if len(emotions) < 2:
         raise InputError(f"{label} needs a 'file' column and a column of numbers per emotion.")
 
-    keys = pd.DataFrame({"file": table[name].map(canonical), "run": table[run] if run else ""})
+    runs = cells.run_names(table[run]) if run else ""
+    keys = pd.DataFrame({"file": table[name].map(canonical), "run": runs})
     if (repeated := keys[keys.duplicated()]).size:
         raise InputError(
             f"{label}, line {repeated.index[0]}: {repeated['file'].iloc[0]!r} is predicted twice; "
@@ -57,6 +58,6 @@ def read_predictions(source: TableSource) -> Predictions:
         keys["file"].tolist(),
         values / totals[:, None],
         list(map(vote_columns.emotion_name, emotions)),
-        table[run].tolist() if run else None,
+        keys["run"].tolist() if run else None,
         label,
     )

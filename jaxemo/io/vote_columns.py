@@ -27,7 +27,7 @@ AMOUNT_HEADING = re.compile(
 BOOKKEEPING = re.compile(
     r"^(|n|no|nr|num|number|counts?|votes|all|responses|answers|ratings?|scores?|label|class)$"
     r"|\b(total|sum|id|idx|index|row|unnamed|valence|arousal|dominance|(respondent|rater|annotator"
-    r"|worker|participant|subject|viewer|voter|user|comment|note|follower|second)s?|likes|views"
+    r"|worker|participant|subject|viewer|voter|user|comment|remark|note|follower|second)s?|likes|views"
     r"|age|gender|sex|consent|finished|progress|time|timestamp|date|year|duration|width|height"
     r"|split|fold|run|batch|trial|session|entropy|mean|std|max|majority|top|dominant"
     r"|latitude|longitude)\b"
@@ -125,6 +125,11 @@ def vote_columns(table: pd.DataFrame, label: str) -> list[str]:
         return [column for column in table if column in values]
     familiar = headed(FAMILIAR, values)
     strangers = [column for column in values if column not in familiar]
+    if any(values[column].max() > 1 for column in values):
+        # Beside counts, a column of yes and no is a flag, not an emotion.
+        for column in strangers:
+            if not any(re.search("[0-9]", cell) for cell in table[column].unique()):
+                del values[column]
     for test in (_counts_rows, _is_total, _breaks_sum, _is_out_of_scale):
         for column in [column for column in strangers if column in values]:
             others = [other for other in values if other != column]

@@ -21,6 +21,8 @@ from jaxemo.io.tables import TableSource, describe, read_table
 
 VoteSource = TableSource | FeatureSet
 MAX_EMOTIONS = 1000
+# Beside an answer that was given this often, one that was given once is suspect.
+COMMON_ANSWER = 20
 ANSWER_SEPARATOR = re.compile(r"[,;|/+&\n]| and ")
 
 
@@ -73,6 +75,8 @@ def read_votes(
     else:
         rows = _table_rows(read_table(source), label, emotions, renamed)
     rows = _choose(rows, label, emotions, renamed)
+    if rows.is_long and not emotions:
+        _refuse_stray_answers(rows, label)
     return _add_up(rows, label, min_votes)
 
 
@@ -159,10 +163,11 @@ def _table_rows(
         rows = _long_rows(body, answer, label)
     else:
         rows = _wide_rows(body, picked, label, emotions, renamed)
-    for row in np.flatnonzero((files == "").to_numpy() & rows.values.any(axis=1)):
+    nameless = files.isin(["", "Total", "total", "TOTAL", "Sum", "sum"]).to_numpy()
+    for row in np.flatnonzero(nameless & rows.values.any(axis=1)):
         if len(files) > 2 and np.allclose(2 * rows.values[row], rows.values.sum(axis=0)):
             rows.values[row] = 0  # A row of totals.
-        else:
+        elif not files.iloc[row]:
             raise InputError(
                 f"{label}, line {table.index[row]}: these votes have no name in column "
                 f"{name_column!r}; write the image's name in every row."
@@ -208,7 +213,7 @@ def _wide_rows(
 def _long_rows(table: pd.DataFrame, answer: str, label: str) -> _Rows:
     codes, answers = pd.factorize(table[answer])
     named = [
-        [part for part in map(str.strip, ANSWER_SEPARATOR.split(text)) if part]
+        [name for part in ANSWER_SEPARATOR.split(text) if (name := part.strip().rstrip(".!"))]
         if text.casefold() not in set(cells.MISSING) - {"none"}
         else []
         for text in answers
@@ -263,6 +268,19 @@ def _choose(
     merging = np.array([[fold(name) == key for key in spellings] for name in new_names], float)
     values = rows.values @ merging.reshape(len(new_names), len(spellings))
     return rows._replace(values=values, emotions=list(spellings.values()))
+
+
+def _refuse_stray_answers(rows: _Rows, label: str) -> None:
+    """A typing mistake or a free-text answer would otherwise become an emotion of its own."""
+    counts = dict(zip(rows.emotions, (rows.values > 0).sum(axis=0), strict=True))
+    familiar = vote_columns.headed(vote_columns.FAMILIAR, counts)
+    stray = [name for name, count in counts.items() if count == 1 and name not in familiar]
+    usual = [name for name in counts if name not in stray]
+    if stray and max(counts.values()) >= COMMON_ANSWER:
+        raise InputError(
+            f"{label}: the answer {stray[0][:40]!r} is given only once. Correct it with --rename, "
+            f"or list the emotions to count, such as --emotions {','.join(usual[:30])}"
+        )
 
 
 def _add_up(rows: _Rows, label: str, min_votes: int) -> Votes:

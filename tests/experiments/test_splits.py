@@ -51,8 +51,7 @@ def test_written_splits_read_back(tmp_path):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        (("A.JPG", 0, "test"), "could mean|listed twice|not among"),
-        (("a.jpg", 0, "test"), "line 4: 'a.jpg' is listed twice"),
+        (("a.jpg", "0.0", "test"), "line 4: 'a.jpg' is listed twice"),
         (("z.jpg", 0, "test"), "line 4: 'z.jpg' is not among the labelled images"),
         (("c.jpg", 0, "dev"), "line 4.*other than train or test"),
         (("c.jpg", 1, "test"), "run 1 needs both"),

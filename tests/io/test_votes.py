@@ -72,6 +72,7 @@ SAME_COUNTS = {
     "decomposed accents": unicodedata.normalize("NFD", CLEAN),
     "pandas index": wide().to_csv(),
     "totals row": CLEAN + ",15,15,13\n",
+    "full stops": answers().replace("awe", "Awe.").to_csv(index=False).replace("Awe.", "awe", 1),
     "decorated headings": CLEAN.replace("awe,fear,joy", "[prob. awe],Feeling? [fear],joy (%)"),
     "long": answers().to_csv(index=False),
     "long with extras": answers().assign(worker=7, lag=3, pay=2).to_csv(),
@@ -121,7 +122,8 @@ def test_percentages_become_shares(spell, tmp_path):
         ("WorkerID", [9, 2, 4, 1, 1, 0, 3]),
         ("valence", [2.5, 6, 1, 3, 3, 4, 2]),
         ("label", ["awe", "joy", "joy", "awe", "fear", "joy", "awe"]),
-        ("remark", ["", "blurred", "", "5", "odd", "", ""]),
+        ("approved", ["yes", "no", "yes", "yes", "", "no", "yes"]),
+        ("anything else?", ["", "blurred", "", "5", "odd", "", ""]),
     ],
 )
 def test_other_columns_are_not_votes_and_are_named(heading, column, caplog):
@@ -158,6 +160,8 @@ def test_any_words_can_be_emotions(names, values):
         (CLEAN.replace("b.jpg,0", "b.jpg,NaN"), "line 3.*not a number"),
         (CLEAN.replace("b.jpg,0", "b.jpg,1e999"), "line 3.*too large"),
         (CLEAN.replace("b.jpg,0", 'b.jpg,"1,200"'), "line 3.*thousands"),
+        (CLEAN.replace("b.jpg,0", "b.jpg,1.200"), "line 3.*thousands"),
+        ("file,emotion\n" + "a,joy\na,awe\n" * 20 + "b,jyo\n", "'jyo'.*--emotions awe,joy"),
         (CLEAN.replace("b.jpg,0,2", "b.jpg,50%,0.5"), "line 3.*percent sign"),
         (CLEAN.replace("b.jpg", ""), "line 3.*no name"),
         (CLEAN.replace("fear", "AWE"), "two columns for 'awe'"),
