@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,7 +17,13 @@ from jaxemo.plots import canvas, palette
 from jaxemo.plots.canvas import Picture, Plot, shortened, styled
 
 MAX_IMAGES = 200
-_TRUTH = {"marker": "D", "markersize": 4.5, "linestyle": "", "color": "white", "mec": palette.INK}
+_TRUTH: dict[str, Any] = {
+    "marker": "D",
+    "markersize": 4.5,
+    "linestyle": "",
+    "color": "white",
+    "mec": palette.INK,
+}
 
 
 @styled
@@ -49,7 +56,7 @@ def distributions(
         bars = figure.add_subplot(grid[2 * i + 1])
         _emotion_bars(bars, shares[i], emotions, limit, None if votes is None else votes[i])
     if votes is not None:
-        handles = [Patch(color=palette.MUTED), Line2D([], [], **_TRUTH)]  # type: ignore[arg-type]
+        handles = [Patch(color=palette.MUTED), Line2D([], [], **_TRUTH)]
         figure.legend(handles, ["predicted", "viewers' votes"], loc="outside lower center", ncols=2)
     return figure
 
@@ -106,7 +113,8 @@ def explanation(
     figure = Plot(figsize=(10, 4.8 if examples else 2.6), layout="constrained")
     heights = [2.4, 1.5, 0.12] if examples else [1]
     grid = figure.add_gridspec(len(heights), 1, height_ratios=heights)
-    picture, bars, views = grid[0].subgridspec(1, 3).subplots()
+    top = grid[0].subgridspec(1, 3)
+    picture, bars, views = (figure.add_subplot(top[i]) for i in range(3))
     canvas.show_picture(picture, image)
     predicted = _as_shares(np.atleast_2d(shares), 1, emotions)[0]
     _emotion_bars(bars, predicted, emotions, predicted.max())

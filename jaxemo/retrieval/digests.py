@@ -1,5 +1,6 @@
 """Digests of files' content, read again only when a file has changed."""
 
+import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -7,6 +8,13 @@ from pathlib import Path
 from jaxemo.console import progress
 from jaxemo.vision import threads
 from jaxemo.vision.cache import Cache, FileState, file_digest
+
+STAMP_BYTES = 16
+
+
+def stamp(text: str, visual: bytes) -> bytes:
+    """What an index knows an entry by: its text, and its image's digest or its features."""
+    return hashlib.sha256(ascii(text).encode() + visual).digest()[:STAMP_BYTES]
 
 
 def of_files(paths: Iterable[Path | None]) -> list[bytes]:

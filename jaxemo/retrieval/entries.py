@@ -1,6 +1,5 @@
 """What is to be indexed, whichever way it was given, with a digest of each entry's content."""
 
-import hashlib
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,8 +17,6 @@ from jaxemo.io.images import find_images
 from jaxemo.io.names import canonical
 from jaxemo.io.posts import Posts, read_posts
 from jaxemo.retrieval import digests
-
-STAMP_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -47,11 +44,8 @@ class Entries:
         else:
             rows = zip(*self.visual.views.values(), strict=True)
             parts = (b"".join(view.tobytes() for view in row) for row in rows)
-        stamps = b"".join(
-            hashlib.sha256(repr(text).encode() + part).digest()[:STAMP_BYTES]
-            for text, part in zip(self.posts.texts, parts, strict=True)
-        )
-        return np.frombuffer(stamps, np.uint8).reshape(-1, STAMP_BYTES)
+        stamps = b"".join(map(digests.stamp, self.posts.texts, parts))
+        return np.frombuffer(stamps, np.uint8).reshape(-1, digests.STAMP_BYTES)
 
     def paths(self) -> list[str]:
         """Each image's path from `folder`, as the disk spells it; empty without an image."""

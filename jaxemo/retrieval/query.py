@@ -12,7 +12,7 @@ from jaxemo.console import log
 from jaxemo.errors import InputError, unknown
 from jaxemo.io.names import canonical
 from jaxemo.io.outputs import PathLike
-from jaxemo.retrieval import ranking, vectors, words
+from jaxemo.retrieval import digests, ranking, vectors, words
 from jaxemo.retrieval.store import Index
 
 Mixture = str | Mapping[str, float]
@@ -154,12 +154,24 @@ def _likeness(index: Index, example: PathLike) -> np.ndarray:
 def _example_vector(index: Index, example: PathLike) -> np.ndarray:
     path, name = Path(example), os.fspath(example)
     if path.is_file():
-        return _vector_of_file(index, path)
+        row = _row_of_file(index, path)
+        return _vector_of_file(index, path) if row is None else index.arrays["vectors"][row]
     for column, spelling in (("ids", name), ("files", name), ("files", canonical(name))):
         row = index.strings[column].position(spelling) if name else None
         if row is not None and index.arrays["distances"][row] > 0:
             return index.arrays["vectors"][row]
     raise InputError(f"{name!r} is neither an image file nor the name of an image in the index.")
+
+
+def _row_of_file(index: Index, path: Path) -> int | None:
+    """The entry whose image this is, if it has not changed since. That saves loading an encoder."""
+    if index.image_folder is None or not path.resolve().is_relative_to(index.image_folder):
+        return None
+    row = index.strings["paths"].position(str(path.resolve().relative_to(index.image_folder)))
+    if row is None:
+        return None
+    stamp = digests.stamp(index.strings["texts"][row], *digests.of_files([path]))
+    return row if stamp == index.arrays["stamps"][row].tobytes() else None
 
 
 def _vector_of_file(index: Index, path: Path) -> np.ndarray:

@@ -107,6 +107,14 @@ def test_indexing_again_handles_only_what_differs(photos, model, tmp_path, predi
     assert_same(store.load(out), jaxemo.index(photos, model=model))
 
 
+def test_an_indexed_example_is_read_again_only_if_it_has_changed(photos, model, monkeypatch):
+    index = jaxemo.index(photos, model=model)
+    paint(photos / "trip/0.png", 1)
+    assert jaxemo.search(index, like=photos / "trip/0.png")[0]["id"] == "trip/1.png"
+    monkeypatch.delattr("jaxemo.vision.extraction.extract")
+    assert jaxemo.search(index, like=photos / "trip/2.png")[0]["id"] == "trip/2.png"
+
+
 def test_another_model_replaces_every_row(photos, model, tmp_path):
     jaxemo.index(photos, tmp_path / "index", model=model)
     mean = jaxemo.fit(model.training, method="mean")
