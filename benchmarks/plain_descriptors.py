@@ -140,7 +140,7 @@ def glcm(plane):
 def elements(image):
     planes = hue, saturation, grey = hue_saturation_luma(image)
     s, y, around = saturation.mean(), grey.mean(), np.exp(2j * np.pi * hue)
-    hues = [around.mean(), np.average(around, weights=saturation)]
+    hues = [around.mean(), (around * saturation).mean() / max(s, 1e-6)]
     colours = shares(np.bincount((bins_of(image, 4) @ [16, 4, 1]).ravel(), minlength=64))
     return np.hstack(
         [

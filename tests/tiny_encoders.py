@@ -4,11 +4,11 @@ import json
 
 import numpy as np
 from safetensors.numpy import save_file
-from tokenizers import Tokenizer, models, pre_tokenizers
+from sentencepiece import SentencePieceTrainer
 
-WIDTH, HEADS, LAYERS, PATCH, TEXT_LENGTH = 16, 2, 3, 32, 16
+WIDTH, HEADS, LAYERS, PATCH, TEXT_LENGTH = 16, 2, 3, 32, 64
 SCALE, BIAS = 10.0, -4.0
-WORDS = ["<pad>", "<unk>", "cats", "dogs", "owls", "awe", "fear", "calm", "misty", "forest"]
+LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
 def write_siglip(folder, seed=0):
@@ -43,15 +43,16 @@ def write_siglip(folder, seed=0):
     layer("text_model.head.", WIDTH, WIDTH)
     tensors["vision_model.head.probe"] = random.normal(size=(1, 1, WIDTH))
     tensors["text_model.embeddings.token_embedding.weight"] = random.normal(
-        size=(len(WORDS), WIDTH)
+        size=(len(LETTERS) + 4, WIDTH)
     )
     tensors |= {"logit_scale": np.log([SCALE]), "logit_bias": np.array([BIAS])}
     _save(folder, tensors)
     heads = {"num_attention_heads": HEADS}
     (folder / "config.json").write_text(json.dumps({"vision_config": heads, "text_config": heads}))
-    tokenizer = Tokenizer(models.WordLevel({word: at for at, word in enumerate(WORDS)}, "<unk>"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.save(str(folder / "tokenizer.json"))
+    with (folder / "tokenizer.model").open("wb") as stream:
+        special = {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1}
+        options = {"model_type": "char", "model_writer": stream, "minloglevel": 2}
+        SentencePieceTrainer.train(sentence_iterator=iter([LETTERS]), **special, **options)
     return folder
 
 

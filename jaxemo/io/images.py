@@ -16,6 +16,7 @@ from pillow_heif import register_heif_opener
 
 from jaxemo.console import log
 from jaxemo.errors import InputError
+from jaxemo.io.outputs import _read_marker
 
 MAX_PIXELS = 250_000_000
 
@@ -30,6 +31,8 @@ _UNSUPPORTED_SUFFIX = re.compile(
 )
 # Thumbnails and deleted files that macOS, Synology and Windows leave among photos.
 _SYSTEM_FOLDERS = frozenset({"__MACOSX", "@eaDir", "#recycle", "$RECYCLE.BIN"})
+# Our own outputs whose thumbnails and plots are not the user's photos.
+_DRAWN_OUTPUTS = ("report", "evaluation", "sweep")
 
 # EXIF orientation -> the transposition that undoes it; whether that swaps the axes; and whether
 # it then reverses x and y.
@@ -109,7 +112,8 @@ def _walk(folder: Path, prefix: str, above: frozenset[Path]) -> Iterator[tuple[s
         if entry.name.startswith(".") or entry.name in _SYSTEM_FOLDERS:
             continue
         if entry.is_dir():
-            yield from _walk(folder / entry.name, f"{prefix}{entry.name}/", above | {real})
+            if _read_marker(folder / entry.name).get("kind") not in _DRAWN_OUTPUTS:
+                yield from _walk(folder / entry.name, f"{prefix}{entry.name}/", above | {real})
         elif entry.is_file() or entry.is_symlink():
             yield prefix + entry.name, folder / entry.name
 

@@ -42,7 +42,7 @@ class Item:
 
 def run(images: Mapping[str, Path], views: Sequence[View]) -> Generator[Item, None, None]:
     """Every image with its views, in order. Only a few are held at any time."""
-    keys = {view.name: _view_key(view) for view in views if view.version and not view.local}
+    keys = {view.name: _view_key(view) for view in views if view.cached}
     groups = programs.share_work(views)
     size = programs.batch_size(any(view.encoder == "siglip2" for view in views))
     loaded: dict[Group, programs.Program] = {}

@@ -61,4 +61,13 @@ VIEWS = (
         framing=_IMAGENET,
         encoder="resnet",
     ),
+    View(
+        "cnn_trunk",
+        description="its input to the last stage, which cnnr fine-tunes (200,704)",
+        version="1",
+        fidelity="stand-in",
+        framing=_IMAGENET,
+        encoder="resnet",
+        bulky=True,
+    ),
 )

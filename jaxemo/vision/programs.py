@@ -110,9 +110,7 @@ def _descriptor_program(group: tuple[View, ...], size: int) -> Program:
 def _encoder_program(encoder: str, side: int, source: Loadable, size: int) -> Program:
     if encoder == "resnet":
         network = loading.load_resnet(source.folder, source.dtype)
-        return _for_squares(
-            lambda *given: {"cnn": resnet.encode_image(*given)}, network, side, size
-        )
+        return _for_squares(_resnet_outputs, network, side, size)
 
     tower, heads = loading.load_tower(source.folder, "vision", source.dtype)
     if (trained := siglip.image_side(tower)) != side:
@@ -123,3 +121,8 @@ def _encoder_program(encoder: str, side: int, source: Loadable, size: int) -> Pr
         return {"siglip2": embedding, "siglip2_mid": middle, "siglip2_local": tokens}
 
     return _for_squares(outputs, tower, side, size)
+
+
+def _resnet_outputs(network: resnet.ResNet, image: jax.Array) -> dict[str, jax.Array]:
+    below = resnet.trunk(network, image)
+    return {"cnn": resnet.top(network.stages[-1], below), "cnn_trunk": below.ravel()}

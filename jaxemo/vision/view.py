@@ -65,6 +65,7 @@ class View:
         encoder: The pretrained network whose output this is. Such a view has no `function`.
         prompts: Texts that the image is scored against by SigLIP 2, one column each.
         local: Whether it gives one row per patch. Local views are streamed and never cached.
+        bulky: Whether it is too large to be worth caching.
         default: Whether a folder gets it when no views are named.
     """
 
@@ -79,7 +80,12 @@ class View:
     encoder: str | None = None
     prompts: tuple[str, ...] = ()
     local: bool = False
+    bulky: bool = False
     default: bool = False
+
+    @property
+    def cached(self) -> bool:
+        return self.version is not None and not (self.local or self.bulky)
 
     @property
     def needs_download(self) -> bool:

@@ -12,6 +12,7 @@ from PIL import Image, ImageCms, ImageOps
 
 from jaxemo.errors import InputError
 from jaxemo.io.images import UnreadableImageError, find_images, read_image
+from jaxemo.io.outputs import replacing_folder
 from jaxemo.vision.squares import square
 from jaxemo.vision.view import CENTRE, WHOLE
 
@@ -192,6 +193,8 @@ def test_a_folder_is_searched_for_images_only(tmp_path, caplog):
         smooth().save(tmp_path / name, "PNG")
     for name in ("notes.txt", "Thumbs.db", "votes.csv"):
         (tmp_path / name).write_text("file,awe\n")
+    with replacing_folder(tmp_path / "report", "report") as draft:
+        smooth().save(draft / "thumbnail.jpg")
     (tmp_path / "sub" / "loop").symlink_to(tmp_path)
     assert list(find_images(tmp_path)) == images
     assert "raw.CR2" in caplog.text

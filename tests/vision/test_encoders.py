@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from safetensors.numpy import load_file
 from scipy.special import softmax
+from sentencepiece import SentencePieceProcessor
 
 from jaxemo.errors import InputError
 from jaxemo.io.images import read_image
@@ -19,7 +20,7 @@ from jaxemo.vision.extraction import extract
 from jaxemo.vision.registry import resolve_views
 from jaxemo.vision.squares import square
 from tests import tiny_encoders
-from tests.tiny_encoders import BIAS, HEADS, LAYERS, PATCH, SCALE, TEXT_LENGTH, WIDTH, WORDS
+from tests.tiny_encoders import BIAS, HEADS, LAYERS, PATCH, SCALE, TEXT_LENGTH, WIDTH
 
 
 class PlainSiglip:
@@ -73,7 +74,9 @@ def test_the_vision_tower(tiny, photos):
 
 def test_the_text_tower(tiny):
     net = PlainSiglip(tiny["JAXEMO_SIGLIP2"], "text")
-    ids = [WORDS.index("misty"), WORDS.index("forest")] + [0] * (TEXT_LENGTH - 2)
+    tokenizer = SentencePieceProcessor(str(tiny["JAXEMO_SIGLIP2"] / "tokenizer.model"))
+    ids = tokenizer.encode("misty forest", add_eos=True)
+    ids += [0] * (TEXT_LENGTH - len(ids))
     *_, last = net.blocks(net.tensors["embeddings.token_embedding.weight"][ids])
     expected = net.linear("head.", net.norm("final_layer_norm", last[-1]))
     found = texts.embed_texts(["cats", "Misty FOREST", "owls " * 100])

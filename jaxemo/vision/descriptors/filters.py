@@ -1,10 +1,10 @@
-"""Linear filtering and pooling as matrix products, which beat small convolutions on a CPU."""
+"""Linear filtering and pooling, in forms that beat XLA's small convolutions on a CPU."""
 
-from functools import cache
+from functools import reduce
 
 import jax.numpy as jnp
 import numpy as np
-from jax import Array
+from jax import Array, lax
 from jax.typing import ArrayLike
 
 from jaxemo.numerics import EXACT
@@ -28,15 +28,13 @@ def separable(planes: Array, matrix: np.ndarray) -> Array:
 
 def blur(planes: Array, sigma: float) -> Array:
     """Gaussian blur of `planes` [..., 256, 256], cut at 4 sigma, with symmetric padding."""
-    return separable(planes, _blur_matrix(sigma))
-
-
-@cache
-def _blur_matrix(sigma: float) -> np.ndarray:
     radius = round(4 * sigma)
     taps = np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2)
-    padded = np.pad(np.eye(SIDE), ((radius, radius), (0, 0)), "symmetric")
-    return sum(tap * padded[shift : shift + SIDE] for shift, tap in enumerate(taps)) / taps.sum()
+    planes = jnp.pad(planes, [(0, 0)] * (planes.ndim - 2) + [(radius, radius)] * 2, "symmetric")
+    for axis in (-2, -1):
+        shifted = (lax.slice_in_dim(planes, at, at + SIDE, axis=axis) for at in range(len(taps)))
+        planes = reduce(lax.add, map(lax.mul, shifted, (taps / taps.sum()).astype(planes.dtype)))
+    return planes
 
 
 def pooling_matrix(cells: int = CELLS, size: int = SIDE) -> np.ndarray:

@@ -57,7 +57,7 @@ def surface_maps(image: Array) -> Array:
     down, across = gradients(grey)
     centred = grey - grey.mean()  # Less is lost when the variance subtracts two squares.
     moments = [centred, centred**2, down**2, across**2, down * across]
-    mean, square, yy, xx, xy = (blur(moment, 4) for moment in moments)
+    mean, square, yy, xx, xy = blur(jnp.stack(moments), 4)
     texture = jnp.minimum(1, 10 * sqrt(square - mean**2))
     coherence = jnp.sqrt((xx - yy) ** 2 + 4 * xy**2) / (xx + yy + 1e-8)
     lowness = jnp.linspace(0, 1, SIDE, dtype=jnp.float32)[:, None]
@@ -85,8 +85,7 @@ def _without_border(maps: Array) -> Array:
 
 
 def _by_surface(labels: Array, bins: int, maps: Array) -> Array:
-    weighted = count(labels, bins, jnp.moveaxis(maps, 0, -1)).T
-    return shares(jnp.concatenate([weighted, count(labels, bins)[None]])).ravel()
+    return shares(jnp.stack([count(labels, bins, weights) for weights in (*maps, None)])).ravel()
 
 
 def _beside_surfaces(labels: Array, bins: int, image: Array) -> Array:

@@ -9,11 +9,10 @@ from jaxemo.vision.descriptors.filters import CELLS, SIDE, pooling_matrix, produ
 
 
 def count(labels: Array, bins: int, weights: Array | None = None) -> Array:
-    """Total weight per label, [bins]. Weights of shape [*labels.shape, k] give [bins, k]."""
+    """Total weight per label, [bins]."""
     weights = jnp.ones(labels.shape, jnp.float32) if weights is None else weights
-    columns = weights.shape[labels.ndim :]
-    totals = jnp.zeros((bins, *columns), jnp.float32)
-    return totals.at[labels.ravel()].add(weights.reshape(-1, *columns), mode="promise_in_bounds")
+    totals = jnp.zeros(bins, jnp.float32)
+    return totals.at[labels.ravel()].add(weights.ravel(), mode="promise_in_bounds")
 
 
 def count_cells(labels: Array, bins: int, weights: Array | None = None) -> Array:

@@ -1,14 +1,11 @@
 """A bottleneck ResNet (He et al. 2016) with frozen batch statistics, for one image.
 
-It is differentiable and can be cut between stages. To fine-tune the last stage only:
-
-    below = run_stages(stages[:-1], run_stem(stem, image))    # once per image
-    vector = pool(run_stages(stages[-1:], below))             # under jax.grad
+It is cut before the last stage, so that fine-tuning that stage runs `trunk` once per image and
+only `top` under `jax.grad`.
 
 Products run in the type of the kernels, and everything between them in float32.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import jax
@@ -31,7 +28,7 @@ class Block(NamedTuple):
     reduce: Convolution
     spatial: Convolution
     expand: Convolution
-    shortcut: Convolution | None
+    shortcut: Convolution | None = None
 
 
 Stage = tuple[Block, ...]
@@ -51,7 +48,7 @@ def _convolve(layer: Convolution, x: Array, stride: int = 1) -> Array:
     padded = jnp.pad(x, [(side // 2,) * 2, (side // 2,) * 2, (0, 0)])
     shifts = [
         jax.lax.slice_in_dim(rows, column, column + width, stride, axis=1)
-        for rows in (jax.lax.slice_in_dim(padded, top, top + height, stride) for top in range(side))
+        for rows in (jax.lax.slice_in_dim(padded, row, row + height, stride) for row in range(side))
         for column in range(side)
     ]
     windows = jnp.concatenate(shifts, axis=-1)
@@ -71,7 +68,7 @@ def _block(block: Block, x: Array) -> Array:
     return jax.nn.relu(_convolve(block.expand, y) + skipped)
 
 
-def run_stem(stem: Convolution, image: Array) -> Array:
+def _stem(stem: Convolution, image: Array) -> Array:
     """RGB [224, 224, 3] in [0, 1] to the first stage's input, [56, 56, 64]."""
     standard = (image - jnp.array([[_MEAN]])) / jnp.array([[_DEVIATION]])
     x = jax.nn.relu(_convolve(stem, standard, stride=2))
@@ -80,19 +77,17 @@ def run_stem(stem: Convolution, image: Array) -> Array:
     )
 
 
-def run_stages(stages: Sequence[Stage], x: Array) -> Array:
-    """Pass a feature map [height, width, channels] through consecutive stages."""
-    for stage in stages:
+def trunk(network: ResNet, image: Array) -> Array:
+    """RGB [224, 224, 3] in [0, 1] to the last stage's input: [14, 14, 1024] for ResNet-50."""
+    x = _stem(network.stem, image)
+    for stage in network.stages[:-1]:
         for block in stage:
             x = _block(block, x)
     return x
 
 
-def pool(x: Array) -> Array:
-    """The mean of a feature map, [channels]."""
+def top(stage: Stage, x: Array) -> Array:
+    """From the `trunk` to the vector that the ImageNet classifier reads: [2048] for ResNet-50."""
+    for block in stage:
+        x = _block(block, x)
     return x.mean((0, 1))
-
-
-def encode_image(network: ResNet, image: Array) -> Array:
-    """The vector that the ImageNet classifier reads: [2048] for ResNet-50."""
-    return pool(run_stages(network.stages, run_stem(network.stem, image)))

@@ -23,7 +23,7 @@ PUBLISHED = {
         "google/siglip2-base-patch16-224",
         "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
         "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
-        ("config.json", "model.safetensors", "tokenizer.json"),
+        ("config.json", "model.safetensors", "tokenizer.model"),
         "1.5 GB",
         "JAXEMO_SIGLIP2",
     ),
