@@ -45,14 +45,17 @@ def index(
     """
     from jaxemo.retrieval import analysis, building, entries
     from jaxemo.runtime import enable_compile_cache
+    from jaxemo.topics.inference import as_model
 
     if out is not None:
         outputs.check_folder(out, store.KIND)
     if model is not None and emotions:
         raise InputError("a model has its own emotions; leave out --emotions or --model.")
     enable_compile_cache()
-    earlier, given = building.earlier_index(out), entries.read(data, features, text_columns)
-    plan = analysis.plan(given, model, topics_model, emotions, embeddings)
+    earlier = building.earlier_index(out)
+    topics = None if topics_model is None else as_model(topics_model)
+    given = entries.read(data, features, text_columns, topics)
+    plan = analysis.plan(given, model, topics, emotions, embeddings)
     built = building.build(given, plan, earlier, skip_unreadable)
     if out is not None:
         built.save(out)

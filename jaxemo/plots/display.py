@@ -37,7 +37,19 @@ def prediction_html(prediction: Any) -> str:
 
 def topic_model_html(model: Any) -> str:
     """Each topic's and each emotion's top words."""
-    raise NotImplementedError
+    words = {side: model.top_words(side, SHOWN_WORDS) for side in model.sides}
+    names = {
+        "topics": {n: f"{n} {escape(model.names.get(n, ''))}" for n in range(len(model.labels))},
+        "emotions": _named(model.emotions),
+    }
+    tables = (
+        _table(
+            [name, f"{model.shares(side)[i]:.0%}", escape(", ".join(words[side][i]))]
+            for i, name in names[side].items()
+        )
+        for side in model.sides
+    )
+    return _box(f"Topic model of {len(model.digests):,} posts", *tables)
 
 
 def index_html(index: Any) -> str:

@@ -17,6 +17,8 @@ from jaxemo.retrieval.entries import Entries, without_text
 from jaxemo.retrieval.store import Description
 from jaxemo.retrieval.vectors import EMBEDDING
 from jaxemo.text import views as text_views
+from jaxemo.text.vocabulary import EMOTIONS, TOPICS
+from jaxemo.topics import TopicModel, inference
 from jaxemo.vision.encoders import weights
 from jaxemo.vision.extraction import provenance_of
 
@@ -29,7 +31,7 @@ class Analysis:
     """The models of an index, and the views that its vectors come from (name -> provenance)."""
 
     model: predictors.Model | None
-    topics: Any
+    topics: TopicModel | None
     vector_views: dict[str, Any]
 
     def describe(self, entries: Entries) -> Description:
@@ -62,18 +64,19 @@ class Analysis:
         if self.topics is not None:
             columns |= _topic_columns(self.topics, entries, skip_unreadable)
         pictured = np.array([image is not None for image in entries.posts.images])
-        looked = bool(seen) and entries.visual is None
-        return columns, pictured & _absent(list(seen.values())) if looked else pictured & False
+        if entries.visual is not None or not seen:  # No image file was opened for a view.
+            return columns, np.zeros_like(pictured)
+        return columns, pictured & _absent(list(seen.values()))
 
 
 def plan(
     entries: Entries,
     model: Any,
-    topics_model: Any,
+    topics: TopicModel | None,
     emotions: Sequence[str] | None,
     embeddings: bool | None,
 ) -> Analysis:
-    """Load the models, and settle what `jaxemo.index` leaves to its defaults."""
+    """Load the emotion model, and settle what `jaxemo.index` leaves to its defaults."""
     given = entries.visual
     can_embed = EMBEDDING in given.views if given else any(entries.posts.images)
     if (embeddings or emotions) and not can_embed:
@@ -81,7 +84,11 @@ def plan(
             f"{entries.posts.label} has no images and no siglip2 view, which --embeddings and "
             "--emotions need."
         )
-    topics = None if topics_model is None else _load_topics(topics_model)
+    if topics is not None and topics.visual is None and not any(entries.posts.texts):
+        raise InputError(
+            f"the topic model knows only words, and {entries.posts.label} has no text; "
+            "index posts, or fit the topic model on posts with images."
+        )
     if model is not None:
         model = model if isinstance(model, predictors.Model) else predictors.load(model)
     elif can_embed and (emotions or embeddings is not False or topics is None):
@@ -150,15 +157,23 @@ def _absent(views: Sequence[np.ndarray]) -> np.ndarray:
     return np.all([np.isnan(view[:, 0]) for view in views], axis=0)
 
 
-def _load_topics(model: Any) -> Any:
-    from jaxemo import topics
+def _describe_topics(model: TopicModel) -> dict[str, Any]:
+    words = {side: list(map(list, model.top_words(side, KEPT_WORDS))) for side in model.sides}
+    return {
+        "topics": model.labels,
+        "topic_words": words[TOPICS],
+        "topic_emotions": model.emotions,
+        "emotion_words": words.get(EMOTIONS, []),
+    }
 
-    return topics.load(model)
 
-
-def _describe_topics(model: Any) -> dict[str, Any]:
-    raise NotImplementedError
-
-
-def _topic_columns(model: Any, entries: Entries, skip_unreadable: bool) -> dict[str, np.ndarray]:
-    raise NotImplementedError
+def _topic_columns(
+    model: TopicModel, entries: Entries, skip_unreadable: bool
+) -> dict[str, np.ndarray]:
+    streams = inference.streams_of(model, entries.posts, entries.features, skip_unreadable)
+    known, names = inference.known_tokens(streams), {TOPICS: "topics", EMOTIONS: "topic_emotions"}
+    # Without tokens, a post gets the corpus's mixture, which would pass for its own.
+    return {
+        names[side]: np.asarray(mixtures * (known[side] > 0)[:, None], np.float32)
+        for side, mixtures in model.mixtures(streams).items()
+    }

@@ -75,8 +75,8 @@ def _columns(
     if (new := np.flatnonzero(sources < 0)).size:
         # One known image goes along, or else a few new posts that all lack a readable image would
         # be refused as a collection without any.
-        pictured = earlier.arrays.get("distances", np.ones(len(earlier)))[sources] > 0
-        companion = np.flatnonzero((sources >= 0) & pictured)[:1]
+        pictured = earlier.arrays.get("distances", np.diff(earlier.strings["paths"].bounds)) > 0
+        companion = np.flatnonzero((sources >= 0) & pictured[sources])[:1]
         columns, failed = analysis.columns(entries.rows(np.r_[new, companion]), skip)
         unreadable[new] = failed[: len(new)]
         for name, column in columns.items():

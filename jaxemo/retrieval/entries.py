@@ -17,6 +17,7 @@ from jaxemo.io.images import find_images
 from jaxemo.io.names import canonical
 from jaxemo.io.posts import Posts, read_posts
 from jaxemo.retrieval import digests
+from jaxemo.topics import TopicModel, inference
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,9 @@ class Entries:
         ]
 
 
-def read(data: Any, features: Any = None, text_columns: Sequence[str] | None = None) -> Entries:
+def read(
+    data: Any, features: Any, text_columns: Sequence[str] | None, topics: TopicModel | None
+) -> Entries:
     """The entries of `jaxemo.index`'s first argument."""
     path = Path(data) if isinstance(data, str | os.PathLike) else None
     title = "Collection" if path is None else _title(path)
@@ -67,7 +70,10 @@ def read(data: Any, features: Any = None, text_columns: Sequence[str] | None = N
         rows = datasets.load(data)
         return Entries(_bare(dict.fromkeys(rows.files), title), title, "image", None, rows, rows)
     if isinstance(data, pd.DataFrame | Posts) or suffix in datasets.TABLE_SUFFIXES:
-        posts = read_posts(data, text_columns, bare=features is not None)
+        if topics is None:
+            posts = read_posts(data, text_columns, bare=features is not None)
+        else:  # It knows which columns its text came from.
+            posts = inference.read_for(topics, data, text_columns, features)
         entries = Entries(posts, title, "post", path.parent if path else Path())
     elif path is None:
         images = {os.fspath(image): Path(image) for image in data}
