@@ -10,7 +10,7 @@ import pandas as pd
 from jaxemo.errors import InputError, unknown
 from jaxemo.io.images import find_images
 from jaxemo.io.names import canonical
-from jaxemo.io.tables import TableSource, describe, read_table, read_text
+from jaxemo.io.tables import TableSource, describe, find_column, read_table, read_text
 
 TEXT_COLUMNS = ("text", "title", "description", "tags")
 
@@ -40,6 +40,14 @@ class Posts:
             image_names=[self.image_names[row] for row in positions],
             table=self.table.iloc[np.asarray(positions, dtype=int)],
         )
+
+    def with_text(self, columns: Sequence[str]) -> "Posts":
+        """The same posts, with their text taken from the columns of these headings."""
+        if tuple(columns) == self.text_columns:
+            return self
+        rows = zip(*(self.table[column].tolist() for column in columns), strict=True)
+        texts = ["\n".join(filter(None, row)) for row in rows]
+        return replace(self, texts=texts, text_columns=tuple(columns))
 
     def column(self, name: str) -> pd.Series:
         """The column of that name, in any letter case."""
@@ -76,22 +84,13 @@ def read_posts(
     label = describe(source)
     ids = _ids(table, label)
     columns = _text_columns(table, text_columns, label)
-    cells = zip(*(table[column].tolist() for column in columns), strict=True)
-    texts = ["\n".join(filter(None, row)) for row in cells] if columns else [""] * len(ids)
     image_column = find_column(table, "image")
     names = [name or None for name in table[image_column]] if image_column else [None] * len(ids)
     images = [None if name is None else _image_path(folder, name) for name in names]
-    posts = Posts(ids, texts, images, names, table, columns, label)
+    posts = Posts(ids, [""] * len(ids), images, names, table, (), label).with_text(columns)
     if not (columns or image_column or bare):
         raise posts.no_text_error()
     return posts
-
-
-def find_column(table: pd.DataFrame, name: str) -> str | None:
-    """The heading that is `name`, exactly or else in another letter case."""
-    if name in table.columns:
-        return name
-    return next((head for head in table.columns if head.casefold() == name.casefold()), None)
 
 
 def _require_column(table: pd.DataFrame, name: str, label: str) -> str:

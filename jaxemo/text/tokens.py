@@ -10,12 +10,12 @@ import regex
 NEGATED = "not_"  # No token holds an underscore, so the prefix cannot be mistaken.
 NEGATION_REACH = 3
 
-_NEGATORS = frozenset(
-    """not no never none nothing nobody neither nor without cannot hardly barely aint arent cant
-    couldnt didnt doesnt dont hadnt hasnt havent isnt shouldnt wasnt werent wont wouldnt""".split()
-)
+_NEGATOR_LIST = """not no never none nothing nobody neither nor without cannot hardly barely aint
+    arent cant couldnt didnt doesnt dont hadnt hasnt havent isnt shouldnt wasnt werent wont
+    wouldnt"""
+_NEGATORS = frozenset(_NEGATOR_LIST.split())
 # "Can't wait", "never been happier" and "not only lovely" deny nothing.
-_AFFIRMING = frozenset("wait stop help believe only been more but however yet".split())
+_AFFIRMING = {"wait", "stop", "help", "believe", "only", "been", "more", "but", "however", "yet"}
 _BREAK = "."
 
 _HIDDEN = regex.compile(r"<(script|style)\b.*?</\1\s*>|<!--.*?-->", regex.I | regex.S)
