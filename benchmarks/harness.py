@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import jax
 
-from jaxemo.io.checkpoints import package_versions
+from jaxemo.io.versions import package_versions
 
 RESULTS = Path(__file__).parent.parent / "results" / "benchmarks"
 

@@ -18,6 +18,7 @@ _HOMES = {
     "jaxemo.api.retrieval": ("index", "report", "search"),
     "jaxemo.api.sweeps": ("sweep",),
     "jaxemo.showcase.tour": ("demo",),
+    "jaxemo.vision.registry": ("View", "register_view"),
 }
 _MODULES = ("estimators", "jte", "metrics", "plots", "topics", "wmmssl")
 
@@ -29,9 +30,11 @@ if TYPE_CHECKING:
     from jaxemo.api.retrieval import index, report, search
     from jaxemo.api.sweeps import sweep
     from jaxemo.showcase.tour import demo
+    from jaxemo.vision.registry import View, register_view
 
 __all__ = [
     "InputError",
+    "View",
     "demo",
     "estimators",
     "evaluate",
@@ -43,6 +46,7 @@ __all__ = [
     "metrics",
     "plots",
     "predict",
+    "register_view",
     "report",
     "score",
     "search",

@@ -9,22 +9,21 @@ import jax.numpy as jnp
 from jax import Array
 from jax.typing import ArrayLike
 
+from jaxemo.errors import InputError
 from jaxemo.numerics import EXACT
 
 
-class View(NamedTuple):
-    """One view, centred and turned onto its principal axes. Neither step changes J."""
-
-    mean: Array  # [d]
-    axes: Array  # [d, r], orthonormal, with r = min(N, d).
-    rows: Array  # [N, r], with orthogonal columns.
-    spectrum: Array  # [r], the squared length of each column of `rows`.
-
-
 class Dictionary(NamedTuple):
-    """What `prepare` makes of a training set."""
+    """A training set whose views are centred and turned onto their principal axes.
 
-    views: tuple[View, ...]
+    Neither step changes J. Narrower views are padded with zeros to the widest, so that one
+    matrix product serves all.
+    """
+
+    means: list[Array]  # Each [d_m].
+    axes: list[Array]  # Each [d_m, min(N, d_m)], orthonormal.
+    rows: Array  # [M, N, r]; each view's columns are orthogonal.
+    spectrum: Array  # [M, r], the squared length of each column of `rows`.
     labels: Array  # [N, L]
 
     @property
@@ -33,13 +32,9 @@ class Dictionary(NamedTuple):
         return self.labels.shape[-2]
 
     @property
-    def rows(self) -> tuple[Array, ...]:
-        return tuple(view.rows for view in self.views)
-
-    @property
     def spread(self) -> Array:
         """[M], the mean squared distance of a training image from the centre of each view."""
-        return jnp.stack([jnp.sum(view.spectrum) for view in self.views]) / self.size
+        return jnp.sum(self.spectrum, axis=-1) / self.size
 
 
 def prepare(views: Sequence[ArrayLike], labels: ArrayLike) -> Dictionary:
@@ -47,36 +42,46 @@ def prepare(views: Sequence[ArrayLike], labels: ArrayLike) -> Dictionary:
 
     Views are used as given: nothing is scaled and no dimension is dropped.
     """
-    labels, *arrays = as_floats(labels, *views)
-    chex.assert_scalar_positive(len(arrays), custom_message="prepare needs at least one view")
-    chex.assert_rank([labels, *arrays], 2)
-    chex.assert_equal_shape_prefix([labels, *arrays], 1)
-    return Dictionary(tuple(map(_rotate, arrays)), labels)
+    if not len(views):
+        raise InputError("prepare needs at least one view.")
+    dtype = jnp.result_type(jnp.float32, *(getattr(x, "dtype", float) for x in (labels, *views)))
+    labels = jnp.asarray(labels, dtype)
+    # One view at a time, so that a large training set is never held twice more.
+    means, axes, rows, spectra = zip(
+        *(_rotate(jnp.asarray(view, dtype), labels) for view in views), strict=True
+    )
+    return Dictionary(list(means), list(axes), _stack(rows), _stack(spectra), labels)
 
 
-def as_floats(*values: ArrayLike) -> list[Array]:
-    """The values as arrays of one floating type: float32, or float64 if any is and JAX allows."""
-    arrays = [jnp.asarray(value) for value in values]
-    dtype = jnp.result_type(jnp.float32, *arrays)
-    return [array.astype(dtype) for array in arrays]
-
-
-def express(view: View, queries: Array) -> tuple[Array, Array]:
-    """Queries [T, d] in the view's coordinates [T, r], and their squared distance [T] from them."""
-    centred = queries - view.mean[None]
-    inside = jnp.matmul(centred, view.axes, precision=EXACT)
-    if view.axes.shape[0] == view.axes.shape[1]:
-        return inside, jnp.zeros_like(queries[:, 0])
-    outside = centred - jnp.matmul(inside, view.axes.T, precision=EXACT)
-    return inside, jnp.sum(outside**2, axis=1)
+def express(dictionary: Dictionary, queries: Sequence[Array]) -> tuple[Array, Array]:
+    """M views [T, d_m] in the dictionary's coordinates [T, M, r], and the error that leaves [T, M]."""
+    targets, unreachable = [], []
+    for mean, axes, query in zip(dictionary.means, dictionary.axes, queries, strict=True):
+        centred = query - mean[None]
+        targets.append(jnp.matmul(centred, axes, precision=EXACT))
+        if axes.shape[0] == axes.shape[1]:
+            unreachable.append(jnp.zeros_like(query[:, 0]))
+        else:
+            outside = centred - jnp.matmul(targets[-1], axes.T, precision=EXACT)
+            unreachable.append(jnp.sum(outside**2, axis=1))
+    return _stack(targets).swapaxes(0, 1), jnp.stack(unreachable, axis=1)
 
 
 @jax.jit
-def _rotate(features: Array) -> View:
+def _stack(arrays: Sequence[Array]) -> Array:
+    width = max(array.shape[-1] for array in arrays)
+    gaps = [[(0, 0)] * (array.ndim - 1) + [(0, width - array.shape[-1])] for array in arrays]
+    return jnp.stack(list(map(jnp.pad, arrays, gaps)))
+
+
+@jax.jit
+def _rotate(features: Array, labels: Array) -> tuple[Array, Array, Array, Array]:
+    chex.assert_rank([features, labels], 2)
+    chex.assert_equal_shape_prefix([features, labels], 1)
     mean = jnp.mean(features, axis=0)
     centred = features - mean[None]
     # The triangle has the same axes, and spares the SVD an N-row factor.
     tall = len(features) > 2 * features.shape[1]
     reduced = jnp.linalg.qr(centred, mode="r") if tall else centred
     _, singular_values, axes = jnp.linalg.svd(reduced, full_matrices=False)
-    return View(mean, axes.T, jnp.matmul(centred, axes.T, precision=EXACT), singular_values**2)
+    return mean, axes.T, jnp.matmul(centred, axes.T, precision=EXACT), singular_values**2

@@ -27,6 +27,8 @@ class Solver(NamedTuple):
     advance: Callable[[Dictionary, Problem, Any], tuple[Any, Iterate]]
     steps_per_round: int
     max_steps: int
+    # The default. The certificate overstates some solvers' excess far more than others'.
+    tolerance: float
     # Hears the violations of all N images; may give the query up, to be tried with more room.
     revise: Callable[[Problem, Any, Array], tuple[Any, Array]] = _unchanged
 
@@ -97,5 +99,5 @@ def drive(
     def busy(carry: tuple[_Slots, Progress]) -> Array:
         return jnp.any(carry[0].places < queue_length)
 
-    slots = admit(jnp.arange(min(slot_count, query_count)))
+    slots = admit(jnp.arange(slot_count))
     return jax.lax.while_loop(busy, body, (slots, progress))[1]

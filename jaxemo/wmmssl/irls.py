@@ -12,7 +12,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from jaxemo.numerics import EXACT
-from jaxemo.wmmssl.dictionary import Dictionary, View
+from jaxemo.wmmssl.dictionary import Dictionary
 from jaxemo.wmmssl.driver import Solver
 from jaxemo.wmmssl.problem import (
     TINY,
@@ -42,22 +42,24 @@ def advance(dictionary: Dictionary, problem: Problem, state: State) -> tuple[Sta
     indices, theta, errors = state.iterate
     weights = weight_step(problem, errors)
     ridge = problem.alpha / (jnp.sqrt(sum_of_squares(theta)) + state.epsilon)
-    programs = zip(dictionary.views, problem.target, weights, theta, strict=True)
-    theta = onto_simplices(jnp.stack([_solve_program(*program, ridge) for program in programs]))
+    programs = dictionary.rows, dictionary.spectrum, problem.target, weights, theta
+    theta = onto_simplices(jax.vmap(_solve_program, (0, 0, 0, 0, 0, None))(*programs, ridge))
     iterate = Iterate(indices, theta, reconstruction_errors(dictionary.rows, problem.target, theta))
     return State(iterate, jnp.maximum(state.epsilon * EPSILON_DECAY, LAST_EPSILON)), iterate
 
 
-def _solve_program(view: View, target: Array, weight: Array, theta: Array, ridge: Array) -> Array:
+def _solve_program(
+    rows: Array, spectrum: Array, target: Array, weight: Array, theta: Array, ridge: Array
+) -> Array:
     """Minimise w ‖y − Xᵀθ‖² + ½ Σ_n ridge_n θ_n² over the simplex, starting from `theta`."""
     # Imported here because it is slow to load, and warns that it is no longer maintained.
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         import jaxopt
 
     def data_term(theta: Array) -> Array:
-        return weight * jnp.sum((jnp.matmul(theta, view.rows, precision=EXACT) - target) ** 2)
+        return weight * jnp.sum((jnp.matmul(theta, rows, precision=EXACT) - target) ** 2)
 
-    step_size = 1 / jnp.maximum(2 * weight * view.spectrum[0], jnp.min(ridge) + TINY)
+    step_size = 1 / jnp.maximum(2 * weight * spectrum[0], jnp.min(ridge) + TINY)
     solver = jaxopt.ProximalGradient(
         data_term,
         _ridge_on_simplex,
@@ -87,4 +89,4 @@ def _ridge_on_simplex(point: Array, ridge: Array, step_size: Array) -> Array:
     return damping * jnp.maximum(point - level, 0)
 
 
-SOLVER = Solver(start, advance, STEPS_PER_EPOCH, max_steps=2000 * STEPS_PER_EPOCH)
+SOLVER = Solver(start, advance, STEPS_PER_EPOCH, max_steps=2000 * STEPS_PER_EPOCH, tolerance=5e-4)

@@ -12,8 +12,6 @@ from jaxemo import numerics
 from jaxemo.numerics import EXACT
 from jaxemo.wmmssl.dictionary import Dictionary
 
-Vectors = tuple[Array, ...]  # One array per view; their lengths may differ.
-
 # Keeps quotients finite, and lies below any value that matters.
 TINY = 1e-30
 # The least gap that float32 can certify, as a share of the data's scale.
@@ -23,7 +21,7 @@ GAP_FLOOR = 1e-5
 class Problem(NamedTuple):
     """One query, in the dictionary's coordinates."""
 
-    target: Vectors  # Each [r].
+    target: Array  # [M, r]
     unreachable: Array  # [M], the squared error that no mix can remove.
     alpha: Array
     beta: Array
@@ -35,7 +33,7 @@ class Iterate(NamedTuple):
 
     indices: Array  # [K], distinct.
     coefficients: Array  # [M, K], each row on the simplex.
-    errors: Vectors  # X_mᵀθ_m − y_m, each [r].
+    errors: Array  # [M, r], X_mᵀθ_m − y_m.
 
 
 class Verdict(NamedTuple):
@@ -54,8 +52,10 @@ def objective(
     beta: ArrayLike,
 ) -> Array:
     """J for M views [N, d_m], one query of M vectors [d_m], Θ [N, M] and w [M]. Differentiable."""
-    errors = reconstruction_errors(views, query, coefficients.T)
-    return total_cost(squared_lengths(errors), coefficients.T, weights, alpha, beta)
+    parts = zip(views, query, coefficients.T, strict=True)
+    errors = [reconstruction_errors(x[None], y[None], theta[None]) for x, y, theta in parts]
+    residuals = jnp.stack([jnp.sum(error**2) for error in errors])
+    return total_cost(residuals, coefficients.T, weights, alpha, beta)
 
 
 def total_cost(
@@ -66,33 +66,32 @@ def total_cost(
     return jnp.sum(weights * residuals) + alpha * penalty + beta * jnp.sum(weights**2)
 
 
-def reconstruction_errors(
-    rows: Sequence[Array], target: Sequence[Array], coefficients: Array
-) -> Vectors:
-    """X_mᵀθ_m − y_m for coefficients [M, K] on rows [K, r]."""
-    return tuple(
-        jnp.matmul(theta, x, precision=EXACT) - y
-        for x, y, theta in zip(rows, target, coefficients, strict=True)
-    )
+def reconstruction_errors(rows: Array, target: Array, coefficients: Array) -> Array:
+    """[M, r], X_mᵀθ_m − y_m for coefficients [M, K] on rows [M, K, r]."""
+    return jnp.einsum("mk,mkr->mr", coefficients, rows, precision=EXACT) - target
 
 
-def correlate(rows: Sequence[Array], vectors: Sequence[Array]) -> Array:
+def correlate(rows: Array, vectors: Array) -> Array:
     """[M, K], each row's inner product with its view's vector."""
-    return jnp.stack(
-        [jnp.matmul(x, v, precision=EXACT) for x, v in zip(rows, vectors, strict=True)]
-    )
+    return jnp.einsum("mr,mkr->mk", vectors, rows, precision=EXACT)
 
 
-def squared_lengths(vectors: Sequence[Array]) -> Array:
-    return jnp.stack([jnp.sum(v * v) for v in vectors])
+def scan(dictionary: Dictionary, vectors: Array) -> Array:
+    """[M, N], `correlate` for all training images."""
+    # With the large operand on the left, a CPU reads it in place instead of repacking it.
+    return jax.lax.dot_general(dictionary.rows, vectors, (([2], [1]), ([0], [0])), precision=EXACT)
 
 
-def residuals(problem: Problem, errors: Vectors) -> Array:
+def squared_lengths(vectors: Array) -> Array:
+    return jnp.sum(vectors * vectors, axis=-1)
+
+
+def residuals(problem: Problem, errors: Array) -> Array:
     """[M], the squared residual of each view."""
     return squared_lengths(errors) + problem.unreachable
 
 
-def weight_step(problem: Problem, errors: Vectors) -> Array:
+def weight_step(problem: Problem, errors: Array) -> Array:
     """[M], the w that minimises J for these errors."""
     if problem.fixed_weights is not None:
         return problem.fixed_weights
@@ -133,13 +132,11 @@ def judge(dictionary: Dictionary, problem: Problem, iterate: Iterate, tolerance:
     _, theta, errors = iterate
     view_count = len(errors)
     weights = weight_step(problem, errors)
-    slopes = tuple(2 * w * error for w, error in zip(weights, errors, strict=True))
-    mean_gradient = jnp.stack(
-        [jnp.sum(s * (e + y)) for s, e, y in zip(slopes, errors, problem.target, strict=True)]
-    )
+    slopes = 2 * weights[:, None] * errors
+    mean_gradient = jnp.sum(slopes * (errors + problem.target), axis=1)
     penalty_shares = jnp.sum(theta * theta * inverse_norms(theta), axis=1)
     multipliers = mean_gradient + problem.alpha * penalty_shares
-    pull = jnp.maximum(multipliers[:, None] - correlate(dictionary.rows, slopes), 0)
+    pull = jnp.maximum(multipliers[:, None] - scan(dictionary, slopes), 0)
     violations = jnp.sqrt(sum_of_squares(pull)) - problem.alpha
 
     # The gap is measured against the part of J that Θ can change: the penalty is at least α√M.

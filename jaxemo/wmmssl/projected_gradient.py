@@ -12,6 +12,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
+from jaxemo.numerics import EXACT
 from jaxemo.wmmssl import working_sets
 from jaxemo.wmmssl.dictionary import Dictionary
 from jaxemo.wmmssl.driver import Solver
@@ -19,7 +20,6 @@ from jaxemo.wmmssl.problem import (
     TINY,
     Iterate,
     Problem,
-    Vectors,
     correlate,
     inverse_norms,
     onto_simplices,
@@ -67,25 +67,27 @@ def advance(dictionary: Dictionary, problem: Problem, state: State) -> tuple[Sta
 
 
 def _step(
-    rows: Vectors, problem: Problem, state: State, errors: Vectors, earlier_errors: Vectors
-) -> tuple[State, Vectors, Vectors]:
+    rows: Array, problem: Problem, state: State, errors: Array, earlier_errors: Array
+) -> tuple[State, Array, Array]:
     theta, alpha = state.current, problem.alpha
     weights = weight_step(problem, errors)
     momentum = state.streak / (state.streak + 3)
     ahead = theta + momentum * (theta - state.previous)
     # Errors are affine in θ, so they extrapolate without a matrix product.
-    errors_ahead = [e + momentum * (e - old) for e, old in zip(errors, earlier_errors, strict=True)]
-    gradient = 2 * weights[:, None] * correlate(rows, errors_ahead)
+    errors_ahead = errors + momentum * (errors - earlier_errors)
+    gradient = correlate(rows, 2 * weights[:, None] * errors_ahead)
 
     slope = gradient + alpha * theta * inverse_norms(theta)
-    multipliers = jnp.sum(theta * slope, axis=1, keepdims=True)
-    landed = _project(ahead - (gradient - multipliers) / state.curvature, alpha / state.curvature)
+    multipliers = jnp.vecdot(theta, slope, precision=EXACT)[:, None]
+    step_size = 1 / state.curvature
+    landed = _project(ahead - step_size * (gradient - multipliers), step_size * alpha)
 
+    move = landed - ahead
     new_errors = reconstruction_errors(rows, problem.target, landed)
-    changes = squared_lengths([e - old for e, old in zip(new_errors, errors_ahead, strict=True)])
-    met = 2 * jnp.sum(weights * changes) / (jnp.sum((landed - ahead) ** 2) + 1e-13)
+    changes = squared_lengths(new_errors - errors_ahead)
+    met = 2 * jnp.sum(weights * changes) / (jnp.vdot(move, move, precision=EXACT) + 1e-13)
     curvature = jnp.maximum(CURVATURE_MARGIN * met, CURVATURE_DECAY * state.curvature)
-    overshot = jnp.sum((ahead - landed) * (landed - theta)) > 0
+    overshot = jnp.vdot(move, landed - theta, precision=EXACT) < 0
     state = state._replace(
         current=landed,
         previous=theta,
@@ -99,7 +101,8 @@ def _project(point: Array, threshold: Array) -> Array:
     trial = shrink(point, threshold)
     surplus = jnp.sum(trial, axis=1, keepdims=True) - 1
     support = jnp.maximum(jnp.sum(jnp.sign(trial), axis=1, keepdims=True), 1)
-    return onto_simplices(shrink(point - surplus / support, threshold))
+    # Only the support moves: in a view of weight 0, a lift of all entries would never settle.
+    return onto_simplices(shrink(point - jnp.sign(trial) * (surplus / support), threshold))
 
 
 def revise(problem: Problem, state: State, violations: Array) -> tuple[State, Array]:
@@ -120,4 +123,4 @@ def revise(problem: Problem, state: State, violations: Array) -> tuple[State, Ar
     return state._replace(indices=indices, current=current, previous=previous), crowded
 
 
-SOLVER = Solver(start, advance, STEPS_PER_ROUND, max_steps=4000, revise=revise)
+SOLVER = Solver(start, advance, STEPS_PER_ROUND, max_steps=4000, tolerance=2e-2, revise=revise)

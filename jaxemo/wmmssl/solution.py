@@ -30,6 +30,6 @@ def contributions(solution: Solution) -> Array:
 
 def coefficients(dictionary: Dictionary, solution: Solution) -> Array:
     """Θ as a dense array [T, N, M]."""
-    empty = jnp.zeros((dictionary.size, len(dictionary.views)), solution.values.dtype)
+    empty = jnp.zeros((dictionary.size, len(dictionary.means)), solution.values.dtype)
     spread_out = jax.vmap(lambda indices, values: empty.at[indices].set(values.T))
     return spread_out(solution.indices, solution.values)

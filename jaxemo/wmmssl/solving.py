@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import chex
 import jax
@@ -12,7 +13,7 @@ from jax.typing import ArrayLike
 
 from jaxemo.errors import InputError, unknown
 from jaxemo.numerics import EXACT
-from jaxemo.wmmssl import irls, projected_gradient, splitting, working_sets
+from jaxemo.wmmssl import cores, irls, projected_gradient, splitting, working_sets
 from jaxemo.wmmssl.dictionary import Dictionary, express
 from jaxemo.wmmssl.driver import Progress, Solver, drive
 from jaxemo.wmmssl.problem import Problem, residuals, squared_lengths, total_cost, weight_step
@@ -23,7 +24,6 @@ SOLVERS = {
     "splitting": splitting.SOLVER,
     "irls": irls.SOLVER,
 }
-DEFAULT_TOLERANCE = 2e-2
 # Past this multiple of the data's scale, α has already made all views share one θ. Capping it
 # there keeps the data term above float32's rounding.
 ALPHA_CAP = 5.0
@@ -37,7 +37,7 @@ def solve(
     *,
     weights: ArrayLike | None = None,
     solver: str = "projected_gradient",
-    tolerance: ArrayLike = DEFAULT_TOLERANCE,
+    tolerance: ArrayLike | None = None,
     max_steps: int | None = None,
 ) -> Solution:
     """Minimise J for every query. Composes with `jax.jit`, and with `jax.vmap` over α and β.
@@ -50,7 +50,7 @@ def solve(
         weights: w on the simplex, [M] or [T, M], to hold fixed instead of optimising.
         solver: a key of `SOLVERS`. Static.
         tolerance: the certified bound on J's excess at which a query stops, as a share of the
-            part of J that Θ can change. The true excess is typically a hundred times smaller.
+            part of J that Θ can change. Each solver's default leaves J within about 1e-4.
         max_steps: the limit per query, rounded up to whole rounds of the solver.
 
     >>> from jaxemo.wmmssl import prepare
@@ -64,28 +64,28 @@ def solve(
         raise unknown("solver", solver, SOLVERS)
     _check_penalties(alpha, beta)
     method = SOLVERS[solver]
-    limit = method.max_steps if max_steps is None else max_steps
+    limits = _Limits(
+        method.tolerance if tolerance is None else tolerance,
+        method.max_steps if max_steps is None else max_steps,
+    )
     uses_working_sets = method is projected_gradient.SOLVER
     sizes = working_sets.sizes_for(dictionary.size) if uses_working_sets else (dictionary.size,)
 
-    progress = None
+    problems = _pose(dictionary, list(queries), alpha, beta, weights)
+    parts = cores.split(problems, _slot_count(dictionary, sizes[0]), shared=limits)
+    progress = [None] * len(parts)
     for size in sizes:
-        solution, progress, unfinished = _solve_on(
-            method,
-            size,
-            dictionary,
-            list(queries),
-            alpha,
-            beta,
-            weights,
-            tolerance,
-            limit,
-            progress,
-        )
+        run = functools.partial(_solve_on, method, size, dictionary, limits)
+        solutions, progress, unfinished = zip(*cores.run(run, parts, progress), strict=True)
         # Outside jit, larger sets that no query needs are not even compiled.
-        if not isinstance(unfinished, jax.core.Tracer) and not unfinished:
+        if not any(isinstance(each, jax.core.Tracer) or each for each in unfinished):
             break
-    return solution
+    return cores.join(solutions, len(problems.alpha))
+
+
+class _Limits(NamedTuple):
+    tolerance: Any
+    max_steps: Any
 
 
 @functools.partial(jax.jit, static_argnums=(0, 1))
@@ -93,33 +93,25 @@ def _solve_on(
     solver: Solver,
     size: int,
     dictionary: Dictionary,
-    queries: list[Array],
-    alpha: Array,
-    beta: Array,
-    weights: Array | None,
-    tolerance: Array,
-    max_steps: Array,
+    limits: _Limits,
+    problems: Problem,
     progress: Progress | None,
 ) -> tuple[Solution, Progress, Array]:
     """Begin, or continue, every query on a set of `size` training images."""
-    problems = _pose(dictionary, queries, alpha, beta, weights)
-    slot_count = _slot_count(dictionary.size, size)
+    slot_count = _slot_count(dictionary, size)
     if progress is None:
         begin = functools.partial(working_sets.nearest, dictionary, size=size)
         steps = jnp.zeros(len(problems.alpha), int)
-        progress = Progress(
-            jax.lax.map(begin, problems, batch_size=4 * slot_count), steps, steps > 0
-        )
+        progress = Progress(jax.lax.map(begin, problems, batch_size=slot_count), steps, steps > 0)
     else:
         widen = functools.partial(working_sets.widen, size=size, training_size=dictionary.size)
-        progress = progress._replace(
-            iterate=jax.lax.map(widen, progress.iterate, batch_size=slot_count)
-        )
+        iterate = jax.lax.map(widen, progress.iterate, batch_size=slot_count)
+        progress = progress._replace(iterate=iterate)
     if len(problems.alpha):
         tamed = jax.vmap(_tame, (None, 0))(dictionary, problems)
-        progress = drive(solver, dictionary, tamed, progress, tolerance, max_steps, slot_count)
+        progress = drive(solver, dictionary, tamed, progress, *limits, slot_count)
     solution = jax.vmap(_read_off, (None, 0, 0))(dictionary, problems, progress)
-    return solution, progress, jnp.any(progress.pending(max_steps))
+    return solution, progress, jnp.any(progress.pending(limits.max_steps))
 
 
 def _check_penalties(alpha: ArrayLike, beta: ArrayLike) -> None:
@@ -129,20 +121,18 @@ def _check_penalties(alpha: ArrayLike, beta: ArrayLike) -> None:
         raise InputError(f"beta must be positive, not {beta}.")
 
 
+@jax.jit
 def _pose(
     dictionary: Dictionary, queries: list[Array], alpha: Array, beta: Array, weights: Array | None
 ) -> Problem:
-    chex.assert_equal(len(queries), len(dictionary.views), custom_message="one query per view")
+    chex.assert_equal(len(queries), len(dictionary.means))
     count, dtype = len(queries[0]), dictionary.labels.dtype
-    chex.assert_shape(queries, [(count, len(view.mean)) for view in dictionary.views])
-    targets, unreachable = zip(
-        *(express(v, q.astype(dtype)) for v, q in zip(dictionary.views, queries, strict=True)),
-        strict=True,
-    )
+    chex.assert_shape(queries, [(count, len(mean)) for mean in dictionary.means])
+    targets, unreachable = express(dictionary, [query.astype(dtype) for query in queries])
     alpha, beta = (jnp.broadcast_to(jnp.asarray(x, dtype), count) for x in (alpha, beta))
     if weights is not None:
         weights = jnp.broadcast_to(jnp.asarray(weights, dtype), (count, len(queries)))
-    return Problem(targets, jnp.stack(unreachable, axis=1), alpha, beta, weights)
+    return Problem(targets, unreachable, alpha, beta, weights)
 
 
 def _tame(dictionary: Dictionary, problem: Problem) -> Problem:
@@ -153,11 +143,11 @@ def _tame(dictionary: Dictionary, problem: Problem) -> Problem:
     return problem._replace(alpha=jnp.minimum(problem.alpha, ALPHA_CAP * scale))
 
 
-def _slot_count(training_size: int, size: int) -> int:
+def _slot_count(dictionary: Dictionary, size: int) -> int:
     if jax.default_backend() != "cpu":
-        return max(32, min(4096, 2**26 // training_size))
+        return 2 ** int(np.clip(26 - np.log2(dictionary.size), 5, 10))
     # A CPU's slots should fit its cache, unless they share matrix products with many rows.
-    return 16 if size < training_size <= 8192 else 32
+    return 16 if size < dictionary.size <= 8192 else 32
 
 
 def _read_off(dictionary: Dictionary, problem: Problem, progress: Progress) -> Solution:

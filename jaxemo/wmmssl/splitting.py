@@ -42,17 +42,14 @@ def start(dictionary: Dictionary, problem: Problem, iterate: Iterate) -> State:
 def advance(dictionary: Dictionary, problem: Problem, state: State) -> tuple[State, Iterate]:
     point, weights, stiffness = state
     threshold = problem.alpha / stiffness
+    gains = -2 * weights[:, None] / (stiffness + 2 * weights[:, None] * dictionary.spectrum)
 
     def step(_: int, point: Array) -> Array:
         theta = shrink(point, threshold)
         reflected = 2 * theta - point
         errors = reconstruction_errors(dictionary.rows, problem.target, reflected)
-        corrections = [
-            -2 * w * error / (stiffness + 2 * w * view.spectrum)
-            for w, error, view in zip(weights, errors, dictionary.views, strict=True)
-        ]
         shortfall = (1 - jnp.sum(reflected, axis=1, keepdims=True)) / dictionary.size
-        move = theta - point + correlate(dictionary.rows, corrections) + shortfall
+        move = theta - point + correlate(dictionary.rows, gains * errors) + shortfall
         return point + RELAXATION * move
 
     point = jax.lax.fori_loop(0, STEPS_PER_ROUND, step, point)
@@ -71,4 +68,4 @@ def _stiffness(dictionary: Dictionary, problem: Problem, weights: Array) -> Arra
     return jnp.maximum(3 * jnp.sum(weights * dictionary.spread), 10 * problem.alpha + TINY)
 
 
-SOLVER = Solver(start, advance, STEPS_PER_ROUND, max_steps=6000)
+SOLVER = Solver(start, advance, STEPS_PER_ROUND, max_steps=6000, tolerance=8e-3)

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from jaxemo.wmmssl.dictionary import Dictionary
-from jaxemo.wmmssl.problem import Iterate, Problem, Vectors, correlate, reconstruction_errors
+from jaxemo.wmmssl.problem import Iterate, Problem, scan
 
 SIZES = (64, 256, 1024)
 
@@ -25,11 +25,13 @@ def sizes_for(training_size: int) -> tuple[int, ...]:
     return tuple(sizes)
 
 
-def gather(dictionary: Dictionary, indices: Array) -> Vectors:
-    """The rows [K, r] of each view. A set of all N images is always in order."""
+def gather(dictionary: Dictionary, indices: Array) -> Array:
+    """The rows [M, K, r]. A set of all N images is always in order."""
     if len(indices) == dictionary.size:
         return dictionary.rows
-    return tuple(rows.at[indices].get(mode="promise_in_bounds") for rows in dictionary.rows)
+    return dictionary.rows.at[jnp.arange(len(dictionary.rows))[:, None], indices[None]].get(
+        mode="promise_in_bounds"
+    )
 
 
 def nearest(dictionary: Dictionary, problem: Problem, size: int) -> Iterate:
@@ -40,13 +42,13 @@ def nearest(dictionary: Dictionary, problem: Problem, size: int) -> Iterate:
         emphasis = 1 / jnp.maximum(dictionary.spread, 1e-30)
         if problem.fixed_weights is not None:
             emphasis = problem.fixed_weights
-        lengths = jnp.stack([jnp.sum(rows * rows, axis=1) for rows in dictionary.rows])
-        closeness = 2 * correlate(dictionary.rows, problem.target) - lengths
+        lengths = jnp.sum(dictionary.rows**2, axis=-1)
+        closeness = 2 * scan(dictionary, problem.target) - lengths
         indices = jax.lax.top_k(sum(e * c for e, c in zip(emphasis, closeness, strict=True)), size)[
             1
         ]
     coefficients = jnp.full((len(problem.target), size), 1 / size, problem.alpha.dtype)
-    errors = reconstruction_errors(gather(dictionary, indices), problem.target, coefficients)
+    errors = jnp.mean(gather(dictionary, indices), axis=1) - problem.target
     return Iterate(indices, coefficients, errors)
 
 

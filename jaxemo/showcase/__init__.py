@@ -1,0 +1,1 @@
+"""`jaxemo demo`: generated paintings, simulated viewers and posts, and a tour of the commands."""
