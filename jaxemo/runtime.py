@@ -15,7 +15,7 @@ def enable_compile_cache() -> None:
     """Keep compiled programs between processes, unless the user has set up JAX's cache."""
     import jax
 
-    if jax.config.jax_compilation_cache_dir is None:
-        jax.config.update("jax_compilation_cache_dir", str(cache_directory() / "compiled"))
-        # JAX's default keeps only programs that took a second to compile; ours are quicker.
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+    from jaxemo.io import compile_cache
+
+    if jax.config.values["jax_compilation_cache_dir"] is None:
+        compile_cache.install(cache_directory() / "compiled")

@@ -94,7 +94,8 @@ def parse_methods(
     [Method(name='wmmssl:gist+lbp', method='wmmssl', views=['gist', 'lbp'], settings={'beta': 2}, \
 runs=3)]
     """
-    methods, known = [], {}
+    methods = []
+    known: dict[str, None] = {}
     for text in specifications:
         if not (match := SPECIFICATION.fullmatch(text.strip())):
             raise InputError(

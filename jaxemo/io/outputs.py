@@ -33,6 +33,11 @@ def check_file(path: PathLike, *inputs: object) -> None:
             raise InputError(f"{path} is also an input; give the output another name.")
 
 
+def folder_kind(path: PathLike) -> str | None:
+    """The kind of output that a folder holds, or None if jaxemo did not make it."""
+    return _read_marker(Path(path)).get("kind")
+
+
 def check_folder(path: PathLike, kind: str = "output") -> None:
     """Refuse, before any work is done, to replace anything but an earlier output of this kind."""
     path = Path(path)
@@ -40,7 +45,7 @@ def check_folder(path: PathLike, kind: str = "output") -> None:
         raise InputError(f"{path} holds the working directory; give --out a folder of its own.")
     if not path.exists() or (path.is_dir() and not any(path.iterdir())):
         return
-    found = _read_marker(path).get("kind")
+    found = folder_kind(path)
     if found is None:
         raise InputError(f"{path} exists and jaxemo did not make it; choose another --out.")
     if found != kind:

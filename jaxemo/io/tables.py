@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ import webencodings
 from jaxemo.errors import InputError
 from jaxemo.io.outputs import PathLike, replacing_file
 
-TableSource = PathLike | pd.DataFrame
+TableSource: TypeAlias = PathLike | pd.DataFrame
 Row = tuple[int, list[str]]  # The line number and the cells.
 
 # In order of preference, where several split the rows equally well.

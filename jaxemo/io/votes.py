@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from jaxemo.io import cells, feature_files, names, vote_columns
 from jaxemo.io.feature_files import FeatureSet
 from jaxemo.io.tables import TableSource, describe, read_table
 
-VoteSource = TableSource | FeatureSet
+VoteSource: TypeAlias = TableSource | FeatureSet
 MAX_EMOTIONS = 1000
 # Beside an answer that was given this often, one that was given once is suspect.
 COMMON_ANSWER = 20

@@ -1,0 +1,1 @@
+"""Grids of runs that resume exactly and spread over devices and processes."""
