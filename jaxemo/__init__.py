@@ -17,6 +17,7 @@ _HOMES = {
     "jaxemo.api.features": ("features",),
     "jaxemo.api.retrieval": ("index", "report", "search"),
     "jaxemo.api.sweeps": ("sweep",),
+    "jaxemo.paper.running": ("study",),
     "jaxemo.showcase.tour": ("demo",),
     "jaxemo.vision.registry": ("View", "register_view"),
 }
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from jaxemo.api.prediction import fit, load, predict, update
     from jaxemo.api.retrieval import index, report, search
     from jaxemo.api.sweeps import sweep
+    from jaxemo.paper.running import study
     from jaxemo.showcase.tour import demo
     from jaxemo.vision.registry import View, register_view
 
@@ -50,6 +52,7 @@ __all__ = [
     "report",
     "score",
     "search",
+    "study",
     "sweep",
     "topics",
     "update",

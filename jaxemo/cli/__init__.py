@@ -14,7 +14,7 @@ import jaxemo
 from jaxemo.errors import InputError
 
 # Each has `add_commands(commands)`, and gives its parsers a default `run(arguments)`.
-COMMAND_MODULES = ("prediction", "evaluation", "features", "topics", "retrieval", "sweeps")
+COMMAND_MODULES = ("prediction", "evaluation", "features", "topics", "retrieval", "sweeps", "study")
 
 
 def build_parser() -> argparse.ArgumentParser:

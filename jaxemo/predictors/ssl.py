@@ -14,7 +14,7 @@ from jaxemo.predictors.settings import setting
 from jaxemo.wmmssl.single_view import sparsify
 
 ALPHAS = (1e-5, 1e-4, 1e-3)
-HELD_OUT = 700
+HELD_OUT = 450
 # The truth [T, L], each view's predictions [M, T, L] and the mean [L] give the views' weights [M].
 Fusion = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 

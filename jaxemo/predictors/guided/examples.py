@@ -11,8 +11,8 @@ from jaxemo import wmmssl
 from jaxemo.predictors import mixing
 from jaxemo.predictors.contract import Fitted
 
-MOST_VIEWS, COMPONENTS = 3, 48
-ALPHA = 0.03
+MOST_VIEWS, COMPONENTS = 3, 40
+ALPHA = 0.2
 
 
 def plan(view_weights: np.ndarray, mean: np.ndarray, guidance: float) -> Fitted:

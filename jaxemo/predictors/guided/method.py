@@ -28,7 +28,7 @@ FLOOR = 1e-3
 class Settings:
     variance: float | None = setting(None, above=True)  # Of the head's prior.
     zero_shot: bool = True  # Whether zero-shot scores may serve as a prior.
-    guidance: float = setting(4.0)  # The guide's scale beside a view of unit length.
+    guidance: float = setting(3.0)  # The guide's scale beside a view of unit length.
     carried: float | None = setting(None, 0, 0.99)  # The examples' share of a prediction.
     landmarks: int = setting(1536, 1, 8192)
 
