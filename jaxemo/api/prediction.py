@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from jaxemo import datasets, predictors
+from jaxemo import cluster, datasets, predictors
 from jaxemo.errors import InputError
 from jaxemo.io import outputs
 from jaxemo.io.outputs import PathLike
@@ -72,6 +72,7 @@ def predict(
         emotions: for zero-shot, the words to choose between in place of Mikels' eight.
         reading: `text_columns`, `features`, `skip_unreadable`.
     """
+    cluster.join()
     enable_compile_cache()
     if out is not None:
         outputs.check_file(out, data, explain, reading.get("features"))

@@ -66,6 +66,11 @@ class Model:
         """False for zero-shot, and for `cnnr`, whose one view is too large to store."""
         return all(len(view) for view in self.training.views.values())
 
+    @property
+    def far_novelty(self) -> float:
+        """The novelty that only a tenth of the training images exceed."""
+        return float(self._novelty["far"])
+
     @functools.cached_property
     def _novelty(self) -> Fitted:
         return self.stored_novelty or novelty.fit(list(self.training.views.values()))
@@ -150,7 +155,7 @@ class Model:
         if not self.keeps_views:
             return np.full(len(views[0]), np.nan)
         measured = novelty.measure(self._novelty, list(self.training.views.values()), views)
-        far = np.sum(measured > self._novelty["far"])
+        far = np.sum(measured > self.far_novelty)
         if far > len(measured) / 2 and len(measured) >= 5:
             log.warning(
                 f"{far} of {len(measured)} images lie far from the model's training images, so "
