@@ -15,8 +15,8 @@ from jaxemo.vision.encoders import weights
 
 # What evokes each feeling. The last entry is for images that evoke none.
 SCENES = {
-    "joy": """happy smiling people, friends laughing together, a joyful celebration, a couple in love,
-        a cheerful selfie, something cute and adorable, a sunny holiday, delicious food""",
+    "joy": """happy smiling people, friends laughing together, a joyful celebration, a couple in
+        love, a cheerful selfie, something cute and adorable, a sunny holiday, delicious food""",
     "serenity": """a peaceful beautiful landscape, lovely flowers, a calm sunset, a cosy home""",
     "trust": """people helping each other, a warm hug, a proud team posing together, a loyal pet,
         a caring parent with a child, a friendly handshake""",
@@ -28,15 +28,17 @@ SCENES = {
         suffering victim, a bleak abandoned ruin, a gloomy depressing quote""",
     "disgust": """something disgusting and filthy, rotten rubbish, a bloody wound, a disgusted face,
         something ugly and broken""",
-    "anger": """an angry face, a violent fight, an angry protest, war and weapons, a hateful insulting
-        message, a scowling hostile person""",
-    "anticipation": """an exciting upcoming event, an eager cheering crowd, the start of an adventure,
-        an inspiring hopeful quote, an energetic athlete, wrapped presents""",
+    "anger": """an angry face, a violent fight, an angry protest, war and weapons, a hateful
+        insulting message, a scowling hostile person""",
+    "anticipation": """an exciting upcoming event, an eager cheering crowd, the start of an
+        adventure, an inspiring hopeful quote, an energetic athlete, wrapped presents""",
     "neutral": """a product on a white background, a screenshot of text, an ordinary building,
         a chart or a map, a spare part for sale, a document, an ordinary street, a person with a
         neutral expression""",
 }
 SCALE = 50
+# Log prior odds: most images that people post are pleasant or plain.
+PRIORS = {"joy": 1.0, "serenity": 0.5, "neutral": 1.0}
 TEMPLATES = ("this is a photo of {}.", "{}.")
 OUT = Path(feelings.__file__).with_name("feelings.npz")
 
@@ -53,6 +55,7 @@ def main() -> None:
     # Subtracting a typical photo removes what a direction scores on any picture.
     centre = np.load(Path(texts.__file__).with_name("zero_shot.npz"))["centre"]
     directions = SCALE * np.column_stack([vectors, -np.array(vectors) @ centre])
+    directions[:, -1] += [PRIORS.get(name, 0) for name in SCENES]
     np.savez(OUT, names=list(SCENES), directions=directions.astype(np.float32), weights=digest)
 
 

@@ -87,7 +87,8 @@ def run(
     state, scores = engine.start(), []
     if saved := checkpoint.load():
         templates, structure = jax.tree.flatten(state)
-        state, scores = structure.unflatten(map(_like, templates, saved[:-1])), saved[-1].tolist()
+        state = jax.tree.unflatten(structure, map(_like, templates, saved[:-1]))
+        scores = saved[-1].tolist()
 
     def settled() -> bool:
         recent = scores[engine.warm_up :][-engine.window - 1 :]

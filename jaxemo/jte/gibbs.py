@@ -67,7 +67,8 @@ def _dirichlets(key: Array, evidence: tuple) -> tuple:
     logs = _log_gamma(key, jnp.concatenate([leaf.ravel() for leaf in leaves]))
     parts = jnp.split(logs, np.cumsum([leaf.size for leaf in leaves])[:-1].tolist())
     pairs = zip(parts, leaves, strict=True)
-    return structure.unflatten(jax.nn.softmax(part.reshape(leaf.shape)) for part, leaf in pairs)
+    draws = [jax.nn.softmax(part.reshape(leaf.shape)) for part, leaf in pairs]
+    return jax.tree.unflatten(structure, draws)
 
 
 def _log_gamma(key: Array, shape: Array) -> Array:

@@ -12,7 +12,8 @@ _PAIRS_AT_ONCE = 2**16
 
 def hold_out(rng: np.random.Generator, counts: Counts, share: float = 0.2) -> tuple[Counts, Counts]:
     """The kept and the held-out counts; each token is held out with probability `share`."""
-    kept, held = {}, {}
+    kept: Counts = {}
+    held: Counts = {}
     for name, matrix in counts.items():
         tokens = np.ceil(matrix.data).astype(int)
         part = rng.binomial(tokens, share) / tokens

@@ -29,6 +29,7 @@ class RowOf(dist.Distribution):
     """`Categorical(table[rows])`, without ever making that array of a row per token."""
 
     has_enumerate_support = True
+    has_rsample = False  # Otherwise NumPyro would miss that a word depends on its assignment.
     pytree_data_fields = ("table", "rows")
 
     def __init__(self, table: Array, rows: Array) -> None:

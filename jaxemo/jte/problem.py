@@ -169,7 +169,11 @@ def occupied_tables(posts: np.ndarray, doc_prior: np.ndarray) -> np.ndarray:
     A component's first token in a post always does, and its i-th with probability a / (a + i − 1).
     """
     later = doc_prior * np.log(1 + np.maximum(posts - 1, 0) / (doc_prior + 0.5))
-    return np.sum(np.clip(posts, 0, 1) + later, axis=(0, 1), dtype=np.float64)
+    return (np.clip(posts, 0, 1) + later).reshape(-1, len(doc_prior)).sum(0, dtype=np.float64)
+
+
+def next_corpus_mixture(posts: np.ndarray, current: np.ndarray, priors: Priors) -> np.ndarray:
+    return normalised(priors.corpus + occupied_tables(posts, priors.concentration * current))
 
 
 def post_mixtures(posts: np.ndarray, corpus_mixture: np.ndarray, priors: Priors) -> np.ndarray:

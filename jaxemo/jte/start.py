@@ -26,7 +26,7 @@ def starting_counts(rng: np.random.Generator, counts: Counts, priors: Priors) ->
         }
     share = min(1, SAMPLE_PAIRS / sum(matrix.nnz for matrix in counts.values()))
     rows = rng.random(post_count(counts)) < share
-    rows[sum(matrix.sum(1) for matrix in counts.values()).argmax()] = True
+    rows[np.sum([matrix.sum(1) for matrix in counts.values()], 0).argmax()] = True
     sample = {name: matrix[rows] if share < 1 else matrix for name, matrix in counts.items()}
     together = sparse.hstack([priors.weights[name] * sample[name] for name in sample], "csr")
     members = _cluster(rng, together, SPARE * priors.components)
@@ -74,7 +74,7 @@ def _cluster(rng: np.random.Generator, counts: sparse.csr_array, clusters: int) 
     points.data *= rarity.astype(np.float32)[points.indices]
     points = _unit_rows(points)
     lengths = counts.sum(1).astype(np.float64)
-    too_few = np.count_nonzero(lengths) < clusters
+    too_few = int(np.count_nonzero(lengths)) < clusters
     centres = points[rng.choice(posts, clusters, replace=too_few, p=lengths / lengths.sum())]
     fallback = rng.integers(clusters, size=posts)
     for _ in range(LLOYD_STEPS):

@@ -26,7 +26,7 @@ from jaxemo.jte.assignments import (
     list_tokens,
     starting_parameters,
 )
-from jaxemo.jte.problem import Counts, Estimate, Priors, generator
+from jaxemo.jte.problem import Counts, Estimate, Priors, generator, next_corpus_mixture
 
 UPDATES = 50
 BATCH_TOKENS = 2**17
@@ -92,7 +92,12 @@ class Svi:
         def count(logits: Parameters, tokens: dict[str, Tokens]) -> Estimate:
             return expected_counts(_constrained(logits), self._priors, tokens)
 
-        return jax.device_get(jax.jit(count)(state[0], self._tokens))
+        estimate = jax.device_get(jax.jit(count)(state[0], self._tokens))
+        corpus_mixture = estimate.corpus_mixture
+        # Point estimates of θ pull π towards flat, so it is taken from the counts instead.
+        for _ in range(3 * self._priors.learn_corpus):
+            corpus_mixture = next_corpus_mixture(estimate.posts, corpus_mixture, self._priors)
+        return estimate._replace(corpus_mixture=corpus_mixture)
 
 
 def _constrained(logits: Parameters) -> Parameters:

@@ -24,8 +24,8 @@ from jaxemo.jte.problem import (
     Estimate,
     Fitted,
     Priors,
+    next_corpus_mixture,
     normalised,
-    occupied_tables,
     post_count,
 )
 
@@ -98,8 +98,7 @@ class Variational:
         corpus_mixture = state.corpus_mixture
         if priors.learn_corpus and not heat:
             posts = sweeper.layout.in_order(sweeper.fetch(state.posts))
-            evidence = occupied_tables(posts, priors.concentration * corpus_mixture)
-            corpus_mixture = normalised(priors.corpus + evidence)
+            corpus_mixture = next_corpus_mixture(posts, corpus_mixture, priors)
         if number > self.warm_up and score < last_score:  # A block's pairs overshoot together.
             stride = max(0.8 * stride, 0.5)
         pace = np.array([stride, score])
@@ -181,7 +180,7 @@ class _Sweeper:
         """The tally of [K, V] counts, to be `cleared`."""
         table = np.ascontiguousarray(self._pulls[name] * words.T, np.float32)
         totals = table.sum(0, dtype=np.float64).astype(np.float32)
-        return Tally(*self._place((table, totals), COPIED), None, None)
+        return self._place(Tally(table, totals, None, None), COPIED)
 
     def words(self, name: str, tally: Tally) -> np.ndarray:
         return self.fetch(tally.words).T / self._pulls[name]

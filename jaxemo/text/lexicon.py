@@ -58,7 +58,7 @@ def _entries(line: str) -> list[tuple[str, float]]:
     if "word1" in fields:
         strength = 0.6 if fields.get("type") == "strongsubj" else 0.3
         return [(fields["word1"], strength * _POLARITIES.get(fields.get("priorpolarity", ""), 0))]
-    if number := re.match(r'(.+?)[\s,;|]+"?([+-]?\d*[.,]?\d+)(?!\w)', line):
+    if number := re.match(r'(.+?)[\s,;|]+"?([+-]?\d*[.,]?\d+)(?!\w)', line.replace("−", "-")):
         return [(number[1], float(number[2].replace(",", ".")))]
     cells = split_cells(line)
     words = cells if len(cells) > 1 else line.split()

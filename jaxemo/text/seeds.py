@@ -19,9 +19,10 @@ from jaxemo.text.tokens import NEGATED, tokenize
 
 Seeds = dict[str, list[str]]  # Emotion -> words.
 
-SEED_TRUST = 10.0  # Each as a multiple of the trust in a word that resembles a seed.
+SEED_TRUST = 2.0  # Each as a multiple of the trust in a word that resembles a seed.
 POLARITY_TRUST = 0.3
 NEAREST_SEEDS = 3
+CLOSE = (0.55, 0.75)  # The cosines between which a word comes to count as much as a seed.
 TEMPERATURE = 0.05
 UNSIGNED_HANDICAP = 0.1  # Of an emotion without polarity, in cosine, for a word that has one.
 _HEADINGS = {"emotion", "emotions", "name", "label"}
@@ -88,6 +89,18 @@ def leanings(words: Sequence[str], seeds: Seeds, lexicon: Lexicon) -> np.ndarray
     literal = is_seed.any(0) & ~negated
     odds, trust = np.where(literal, is_seed, odds), np.where(literal, SEED_TRUST, trust)
     return (trust * odds / np.maximum(odds.sum(0), 1e-30)).astype(np.float32)
+
+
+def intensities(words: Sequence[str], seeds: Seeds, lexicon: Lexicon) -> np.ndarray:
+    """What each word counts: more if its valence is strong or it is close to a seed."""
+    plain = [word.removeprefix(NEGATED) for word in words]
+    valences = np.array([_valence(word, lexicon) for word in plain])
+    counts = np.where(valences == 0, 1, np.clip(4 * valences**2, 0.1, 3))
+    if seed_words := [word for each in seeds.values() for word in each]:
+        nearest = np.max(_vectors(plain) @ _vectors(seed_words).T, axis=1, initial=0)
+        counts = np.maximum(counts, np.interp(nearest, CLOSE, (0, 1.5)))
+    halved = np.where([word.startswith(NEGATED) for word in words], 0.5, 1)
+    return counts * halved
 
 
 def is_placeless(words: Sequence[str], seeds: Seeds, lexicon: Lexicon) -> np.ndarray:

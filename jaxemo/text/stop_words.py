@@ -24,7 +24,7 @@ _LISTS = {
         youve""",
     "the web": "rt amp http https www com html jpg jpeg img dsc",
     "Spanish": """al como con cual de del desde donde el en entre es esta este esto está fue ha
-        hasta la las le lo los mi muy más para pero por que se sin sobre su sus también un una ya""",
+        hasta la las le lo los mi muy más para pero por que se sin sobre su sus un una ya""",
     "Portuguese": "ao aos com da das dos em foi mais na nas nos não os ou pela pelo seu sua um uma",
     "French": """au aux avec ce ces cette comme dans des du elle est et il ils je les leur mais ne
         nous ont où par pas plus pour qui sa ses sont sur une vous été""",

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
@@ -13,7 +13,7 @@ from scipy import sparse
 
 from jaxemo.console import progress
 from jaxemo.text.lexicon import Lexicon, vader
-from jaxemo.text.seeds import Seeds, is_placeless
+from jaxemo.text.seeds import Seeds, intensities, is_placeless
 from jaxemo.text.stop_words import STOP_WORDS
 from jaxemo.text.tokens import NEGATED, tokenize_with_negation
 
@@ -44,6 +44,7 @@ class Vocabulary:
     own_lexicon: Lexicon | None = None  # None is VADER's.
     own_stop_words: Sequence[str] = ()  # Besides the built-in ones.
     words: dict[str, list[str]] = field(default_factory=lambda: {side: [] for side in SIDES})
+    intensities: Sequence[float] = ()  # What each emotion word counts in a post's mixture.
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -52,9 +53,8 @@ class Vocabulary:
 
     def count(self, found: TokenCounts) -> dict[str, sparse.csr_array]:
         """Per side, the counts [posts, words]."""
-        emotional = set(self.words[EMOTIONS])
-        # Negation is kept only on emotion words: "not Paris" is still about Paris.
-        spellings = [t if t in emotional else self._spelling(t) for t in found.tokens]
+        emotional = {word.removeprefix(NEGATED) for word in self.words[EMOTIONS]}
+        spellings = _spellings(found.tokens, emotional)
         return {side: _project(found, spellings, self.words[side]) for side in SIDES}
 
     def grown(self, found: TokenCounts, min_posts: int, most: int, spare: bool) -> "Vocabulary":
@@ -63,7 +63,7 @@ class Vocabulary:
         Seeds give a meaning to rare emotion words and to those not met yet, so with seeds the whole
         lexicon joins. Unless there are `spare` emotions, words that fit no seeded one stay out.
         """
-        spellings = list(map(self._spelling, found.tokens))
+        spellings = _spellings(found.tokens, self.lexicon)
         stop_words = set(self.own_stop_words) | STOP_WORDS.difference(*self.seeds.values())
         met = sorted(w for w in set(spellings) if w.removeprefix(NEGATED) not in stop_words)
         posts = np.bincount(_project(found, spellings, met).indices, minlength=len(met))
@@ -84,11 +84,13 @@ class Vocabulary:
         words = {}
         for side, known in self.words.items():
             words[side] = list(dict.fromkeys(known + candidates[side]))[: max(most, len(known))]
-        return replace(self, words=words)
+        added = intensities(words[EMOTIONS][len(self.intensities) :], self.seeds, self.lexicon)
+        return replace(self, words=words, intensities=[*self.intensities, *added.round(3).tolist()])
 
-    def _spelling(self, token: str) -> str:
-        plain = token.removeprefix(NEGATED)
-        return token if plain in self.lexicon else plain
+
+def _spellings(tokens: list[str], emotional: Container[str]) -> list[str]:
+    """Negation is kept only on emotion words: "not Paris" is still about Paris."""
+    return [t if (plain := t.removeprefix(NEGATED)) in emotional else plain for t in tokens]
 
 
 def _project(found: TokenCounts, spellings: list[str], words: list[str]) -> sparse.csr_array:

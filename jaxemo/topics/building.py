@@ -18,7 +18,7 @@ from jaxemo.errors import InputError
 from jaxemo.io.outputs import PathLike, check_folder
 from jaxemo.io.posts import Posts, PostSource, read_posts
 from jaxemo.io.tables import find_column
-from jaxemo.jte.problem import generator
+from jaxemo.jte.problem import Counts, generator
 from jaxemo.runtime import cache_directory, enable_compile_cache
 from jaxemo.text import plutchik
 from jaxemo.text.lexicon import read_lexicon
@@ -80,7 +80,8 @@ def fit(
     rules, vocabulary = vocabulary, _grown(vocabulary, found, chosen, len(read))
     if chosen.modality != VISION:
         _check_words(vocabulary, chosen, read)
-    visual, seen = None, {}
+    visual = None
+    seen: Counts = {}
     if chosen.modality != TEXT:
         feelings = feelings_for(vocabulary.seeds, vocabulary.lexicon)
         visual, seen = pictures.learn(
@@ -98,7 +99,7 @@ def fit(
         return {side: {TEXT: text[side]} | ({VISION: seen[side]} if seen else {}) for side in SIDES}
 
     streams = streams_with(vocabulary)
-    chosen = _with_counts(key, chosen, vocabulary.seeds, seeds is not None, streams)
+    chosen = _with_counts(key, chosen, vocabulary, seeds is not None, streams)
     if vocabulary.seeds and not _names_hold(chosen, vocabulary.seeds, streams, visual):
         rules = replace(rules, seeds={})
     if (final := _grown(rules, found, chosen, len(read))) != vocabulary:
@@ -241,12 +242,12 @@ def _check_enough(words: int, kind: str, settings: Settings, posts: Posts) -> No
 
 
 def _with_counts(
-    key: jax.Array, settings: Settings, seeds: Seeds, seeds_named: bool, streams: Streams
+    key: jax.Array, settings: Settings, vocabulary: Vocabulary, seeds_named: bool, streams: Streams
 ) -> Settings:
     """With the numbers of topics and emotions decided."""
-    topics, emotions = settings.topics, settings.emotion_count
+    topics, emotions, seeds = settings.topics, settings.emotion_count, vocabulary.seeds
     if topics == AUTO:
-        counts = next(iter(by_part(streams, settings.method).values()))
+        counts = next(iter(by_part(streams, settings.method, vocabulary).values()))
         topics = count_components(key, counts, settings, TOPICS)
     if emotions == AUTO:
         emotions = count_components(key, streams[EMOTIONS], settings, EMOTIONS)

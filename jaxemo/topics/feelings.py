@@ -8,16 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse, special
 
+from jaxemo.text import plutchik
 from jaxemo.text.lexicon import Lexicon
 from jaxemo.text.seeds import Seeds, leanings
 from jaxemo.vision.texts import cosines
 
 EMBEDDING = "siglip2"
-TOKENS = 4.0  # Of an image that is not neutral at all.
+TOKENS = 4.0
+# A plain image, such as a product or a screenshot, evokes the mildest states on Plutchik's wheel.
+MILD = {"interest": 0.4, "acceptance": 0.4, "boredom": 0.2}
+UNUSED = "none"
 
 
 class Feelings(NamedTuple):
-    words: list[str]  # The last is "neutral", which no image is ever given.
+    words: list[str]  # The last is `UNUSED`, which no image is ever given.
     directions: np.ndarray  # [stored feelings, 769]: vectors, and offsets in the last column.
     mixing: np.ndarray  # [stored feelings, words]
 
@@ -33,11 +37,15 @@ def feelings_for(seeds: Seeds, lexicon: Lexicon) -> Feelings:
     Without seeds, or with seeds that resemble none of them, the stored feelings are the words.
     """
     stored = _stored()
-    *names, neutral = stored["names"].tolist()
+    names = stored["names"].tolist()
     mixing = np.eye(len(names))
-    if seeds and (leaning := leanings(names, seeds, lexicon).T).any():
-        names, mixing = list(seeds), leaning / np.maximum(leaning.sum(1, keepdims=True), 1)
-    return Feelings([*names, neutral], stored["directions"], np.pad(mixing, (0, 1)))
+    if seeds and (leaning := leanings([*names[:-1], *MILD], seeds, lexicon).T).any():
+        leaning /= np.maximum(leaning.sum(1, keepdims=True), 1)
+        felt, mild = np.split(leaning, [len(names) - 1])
+        # Other seeds need not have a place for the mild states.
+        neutral = np.array(list(MILD.values())) @ mild * (seeds == plutchik.SEEDS)
+        names, mixing = list(seeds), np.vstack([felt, neutral])
+    return Feelings([*names, UNUSED], stored["directions"], np.pad(mixing, ((0, 0), (0, 1))))
 
 
 def can_feel(views: Mapping[str, np.ndarray], provenance: Mapping[str, Any]) -> bool:

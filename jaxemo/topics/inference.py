@@ -144,7 +144,8 @@ def streams_of(
 def known_tokens(streams: Streams) -> dict[str, np.ndarray]:
     """Per side, [posts]."""
     return {
-        side: sum(m.sum(1, dtype=float) for m in each.values()) for side, each in streams.items()
+        side: np.sum([m.sum(1) for m in each.values()], 0, dtype=float)
+        for side, each in streams.items()
     }
 
 
@@ -156,7 +157,8 @@ def _suggestions(model: TopicModel, side: str, mixtures: np.ndarray) -> np.ndarr
     words, chances = spelled[candidates], model.words(side)[:, candidates]
     if not candidates:
         return np.full(len(mixtures), "", object)
-    count, lines = min(SUGGESTIONS, len(candidates)), []
+    count = min(SUGGESTIONS, len(candidates))
+    lines: list[str] = []
     for first in range(0, len(mixtures), _POSTS_AT_ONCE):
         # Squaring lets a post's own components outweigh the words that are common everywhere.
         scores = -(mixtures[first : first + _POSTS_AT_ONCE] ** 2 @ chances)

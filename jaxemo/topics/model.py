@@ -26,13 +26,17 @@ LABEL_WORDS = 3
 Streams = dict[str, Counts]  # Side -> stream -> [posts, words].
 
 
-def by_part(streams: Streams, method: str) -> Streams:
+def by_part(streams: Streams, method: str, vocabulary: Vocabulary) -> Streams:
     """The counts as the method's parts take them, without streams that have no words."""
     if method != "jte":
         joined = {
             s: sparse.hstack([streams[side][s] for side in SIDES], "csr") for s in streams[TOPICS]
         }
         streams = {BOTH: joined}
+    elif TEXT in streams[EMOTIONS]:
+        weighted = streams[EMOTIONS][TEXT].copy()
+        weighted.data *= np.array(vocabulary.intensities, np.float32)[weighted.indices]
+        streams = streams | {EMOTIONS: streams[EMOTIONS] | {TEXT: weighted}}
     return {part: {s: m for s, m in each.items() if m.shape[1]} for part, each in streams.items()}
 
 
@@ -92,7 +96,7 @@ class TopicModel:
 
     def part_mixtures(self, streams: Streams) -> dict[str, np.ndarray]:
         """Per part, [posts, its components]."""
-        counts, mixtures = by_part(streams, self.settings.method), {}
+        counts, mixtures = by_part(streams, self.settings.method, self.vocabulary), {}
         for part, fitted in self.parts.items():
             known = {s: matrix for s, matrix in counts[part].items() if s in fitted.words}
             posts = next(iter(streams[TOPICS].values())).shape[0]

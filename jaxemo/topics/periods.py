@@ -41,7 +41,7 @@ def _parsed(dates: pd.Series, label: str) -> pd.Series:
         )
     if (differ := whole[0] != whole[-1]).any():
         raise InputError(
-            f"{label}, line {differ.idxmax()}: {dates[differ.idxmax()]!r} could have its day or its "
-            "month first; write dates as 2024-03-31."
+            f"{label}, line {differ.idxmax()}: {dates[differ.idxmax()]!r} could have its day or "
+            "its month first; write dates as 2024-03-31."
         )
     return whole[0]

@@ -30,7 +30,7 @@ class Settings:
     doc_prior: float = 0.1
     emotion_doc_prior: float = 0.25
     word_prior: float = 0.01
-    seed_strength: float = 1.0  # Prior counts per occurrence of an emotion word.
+    seed_strength: float = 10.0  # Prior counts per occurrence of an emotion word.
     vision_weight: float | None = None
     emotion_vision_weight: float | None = None
     coupled: bool = True

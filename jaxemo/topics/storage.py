@@ -1,5 +1,6 @@
 """A topic model as a checkpoint. It holds words and counts, but no post."""
 
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,7 @@ def save(model: TopicModel, path: PathLike) -> None:
     arrays |= {f"{side}_frequencies": met for side, met in model.frequencies.items() if len(met)}
     metadata: dict[str, Any] = {
         "settings": vars(model.settings),
-        "vocabulary": {
-            name: getattr(model.vocabulary, name)
-            for name in ("seeds", "own_lexicon", "own_stop_words", "words")
-        },
+        "vocabulary": {f.name: getattr(model.vocabulary, f.name) for f in fields(Vocabulary)},
         "emotions": model.emotions,
         "text_columns": model.text_columns,
         "names": model.names,

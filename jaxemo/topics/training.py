@@ -9,7 +9,7 @@ import numpy as np
 from jaxemo import jte
 from jaxemo.console import log
 from jaxemo.jte.fitting import Folder, fit_priors
-from jaxemo.jte.problem import Counts, from_posterior, generator, post_count
+from jaxemo.jte.problem import Counts, from_posterior, generator, normalised, post_count
 from jaxemo.jte.selection import balanced_weights
 from jaxemo.text.seeds import leanings
 from jaxemo.text.vocabulary import EMOTIONS, SIDES, TOPICS, Vocabulary
@@ -20,8 +20,11 @@ from jaxemo.topics.visual_words import VisualWords
 # In a vision-only model the text has no say, and serves only to put words to the components.
 SILENT = 1e-4
 UNMET_SHARE = 0.1  # What the lexicon's words that no post has used count, against those used.
-SEEDED_FLOOR = 0.001
+SEEDED_FLOOR = 1e-4
 FEELING_STRENGTH = 100
+# An image's say in a post's named emotions, against a typical text's. Colours and textures get
+# their meaning only from the words, and with more say they would take the names for themselves.
+FEELINGS_SAY, COLOURS_SAY = 2, 0.25
 _WEIGHT_SETTING = {
     TOPICS: "vision_weight",
     BOTH: "vision_weight",
@@ -48,7 +51,7 @@ class Trainer:
     def fit(self, streams: Streams) -> dict[str, jte.Fitted]:
         """The parts. Weights that were left to the data are then in `settings`."""
         parts = {}
-        for part, counts in by_part(streams, self.settings.method).items():
+        for part, counts in by_part(streams, self.settings.method, self._vocabulary).items():
             if not counts:
                 continue
             options = self._model(part, counts)
@@ -65,7 +68,7 @@ class Trainer:
 
     def update(self, model: TopicModel, streams: Streams) -> dict[str, jte.Fitted]:
         """The parts of `model`, grown to this trainer's vocabulary, after the new posts."""
-        parts, by_name = {}, by_part(streams, self.settings.method)
+        parts, by_name = {}, by_part(streams, self.settings.method, self._vocabulary)
         for part, fitted in model.parts.items():
             words = dict(fitted.posterior.words)
             counts = {name: matrix for name, matrix in by_name[part].items() if name in words}
@@ -109,9 +112,9 @@ class Trainer:
             return {TEXT: SILENT}
         setting = _WEIGHT_SETTING[part]
         if (weight := getattr(self.settings, setting)) is None:
-            if part == EMOTIONS and self._visual and self._visual.feelings:
-                # What an image makes one feel matters in itself, not as a guess at its caption.
-                weight = balanced_weights(counts, TEXT)[VISION]
+            if part == EMOTIONS and self._visual and self._vocabulary.seeds:
+                say = FEELINGS_SAY if self._visual.is_named(self._vocabulary.seeds) else COLOURS_SAY
+                weight = min(1, say * balanced_weights(counts, TEXT)[VISION])
             else:
                 trial = options | {"coupled": True, "learn_mapping": False}
                 weight = jte.choose_weights(self._key, counts, TEXT, **trial)[VISION]
@@ -145,10 +148,15 @@ class Trainer:
             return
         leaning = leanings(words, vocabulary.seeds, vocabulary.lexicon)
         met, seeded = frequencies[-len(words) :], leaning.any(0)
-        met = met + first * max(UNMET_SHARE * met.sum(), 1) / len(words)
-        evidence = settings.seed_strength * met * (leaning + SEEDED_FLOOR)
-        if settings.method == "jst":  # An emotion's words are spread over its topics.
-            evidence = np.repeat(evidence, int(settings.topics), axis=0) / int(settings.topics)
+        if settings.method == "jst":  # As its authors do: a mask on the word prior, per emotion.
+            mask = len(leaning) * normalised(leaning.T + SEEDED_FLOOR).T
+            evidence = first * settings.word_prior * np.repeat(mask, int(settings.topics), axis=0)
+        else:
+            # Heavy priors would crowd out the words that only their company can place.
+            placed = met @ np.minimum(leaning.sum(0), 1) / met.sum() if met.any() else 1
+            met = met + first * max(UNMET_SHARE * met.sum(), 1) / len(words)
+            strength = settings.seed_strength * max(placed**2, 0.01)
+            evidence = strength * met * (leaning + SEEDED_FLOOR)
         prior[: len(evidence), -len(words) :][:, seeded] = evidence[:, seeded]
 
     def _seed_feelings(self, prior: np.ndarray, frequencies: np.ndarray, first: bool) -> None:
@@ -164,14 +172,19 @@ class Trainer:
     def _fit_jst(self, counts: Counts, options: dict[str, Any]) -> jte.Fitted:
         """JST, with a sentiment prior equal to the sum of its topic priors, is LDA over pairs.
 
-        Every emotion's topics start from those of plain LDA, so that a topic is one theme in all.
+        Posts start in the topics of plain LDA, so that a topic is one theme under every emotion,
+        and in the emotions that their words lean to.
         """
-        topics, emotions = int(self.settings.topics), int(self.settings.emotion_count or 1)
-        priors = self.settings.doc_prior, self.settings.word_prior
-        start = np.tile(
-            jte.fit(self._key, counts, topics, *priors).posterior.words[TEXT], (emotions, 1)
-        )
-        start *= generator(self._key).uniform(0.5, 1.5, start.shape) / emotions
+        settings, text = self.settings, counts[TEXT]
+        topics, emotions = int(settings.topics), int(settings.emotion_count or 1)
+        themes = jte.fit(
+            self._key, counts, topics, settings.doc_prior, settings.word_prior
+        ).mixtures
+        mask = np.broadcast_to(options["word_prior"][TEXT], (topics * emotions, text.shape[1]))
+        leaning = (mask[::topics] - mask.min(0)) / settings.word_prior
+        moods = generator(self._key).dirichlet(np.full(emotions, 0.3), len(themes))
+        moods = normalised(moods + text @ leaning.T)
+        start = np.vstack([(themes * mood[:, None]).T @ text for mood in moods.T])
         options["doc_prior"] /= emotions
         return jte.fit(self._key, counts, start={TEXT: start}, **options, **self._engine)
 
@@ -183,7 +196,7 @@ def count_components(key: jax.Array, counts: Counts, settings: Settings, side: s
         counts.pop(TEXT, None)
     if not counts:
         return 2
-    words = max(np.count_nonzero(matrix.sum(0)) for matrix in counts.values())
+    words = max(int(np.count_nonzero(matrix.sum(0))) for matrix in counts.values())
     most = min(128 if side == TOPICS else 32, words, max(post_count(counts) // 4, 2))
     # Words that are not in the posts would only thin out the probabilities of those that are.
     counts = {name: matrix[:, matrix.sum(0) > 0] for name, matrix in counts.items()}

@@ -44,7 +44,7 @@ def test_recovers_planted_components_and_resumes_exactly(plant, engine, tmp_path
     assert fitted.converged
     assert distances.max() < 0.12
     assert np.abs(fitted.mixtures[:, order] - truth.mixtures).sum(1).mean() / 2 < 0.1
-    assert np.abs(fitted.corpus_mixture[order] - SKEWED).max() < (0.15 if engine == "svi" else 0.05)
+    assert np.abs(fitted.corpus_mixture[order] - SKEWED).max() < 0.05
     for rows in (fitted.mixtures, *fitted.words.values()):
         np.testing.assert_allclose(rows.sum(1), 1, atol=1e-5)
 

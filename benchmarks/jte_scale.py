@@ -1,0 +1,124 @@
+"""JTE on large generated corpora: python -m benchmarks.jte_scale [paper] [batches] [command]
+
+paper    36,765 posts of 300 tokens in four streams, both sides, from the NumPyro model
+batches  a quarter of a million to a million posts of 30 tokens, in batches from disk
+command  `jaxemo topics fit` and `infer` on a CSV file of a million posts
+
+Each measurement is a new process without a compilation cache, and memory is its peak. The corpora
+are generated once into the cache folder; `generate` does only that.
+"""
+
+import json
+import multiprocessing
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import jax
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from benchmarks.harness import RESULTS, record
+from jaxemo import jte
+from jaxemo.runtime import cache_directory
+
+FOLDER = cache_directory() / "benchmarks" / "jte"
+# Components, and each stream's words and tokens per post.
+PAPER = {
+    "topics": (20, {"text": (20_000, 60), "vision": (1000, 120)}),
+    "emotions": (8, {"text": (3000, 20), "vision": (1000, 100)}),
+}
+BATCH_POSTS, BATCHES = 125_000, 8
+
+
+def draw(components, streams, posts):
+    from jaxemo.jte.model import generate
+
+    priors = jte.make_priors({s: size for s, (size, _) in streams.items()}, components, 0.1, 0.05)
+    return generate(jax.random.key(1), priors, posts, {s: n for s, (_, n) in streams.items()})
+
+
+def generate():
+    from jaxemo.text.plutchik import SEEDS
+
+    if (FOLDER / "posts.csv").exists():
+        return
+    for side, (components, streams) in PAPER.items():
+        drawn = draw(components, streams, 36_765)
+        jte.BatchFolder(FOLDER / side).append(drawn.counts)
+        np.save(FOLDER / f"{side}.npy", drawn.words["text"])
+    drawn = draw(20, {"text": (20_000, 30)}, BATCH_POSTS * BATCHES)
+    np.save(FOLDER / "million.npy", drawn.words["text"])
+    counts = drawn.counts["text"]
+    for first in range(0, counts.shape[0], BATCH_POSTS):
+        jte.BatchFolder(FOLDER / "million").append({"text": counts[first : first + BATCH_POSTS]})
+    words = np.array([f"word{number}" for number in range(20_000)], object)
+    tokens = words[np.repeat(counts.indices, counts.data.astype(int))].reshape(-1, 30)
+    feelings = np.random.default_rng(0).choice(np.concatenate(list(SEEDS.values())), len(tokens))
+    with (FOLDER / "posts.csv").open("w", encoding="utf-8") as table:
+        table.write("id,text\n")
+        table.writelines(f"{n},{' '.join(row)} {feelings[n]}\n" for n, row in enumerate(tokens))
+
+
+def distance(name, fitted):
+    """The mean total variation distance between the planted components and their matches."""
+    planted = np.load(FOLDER / f"{name}.npy")
+    distances = np.array([np.abs(fitted.words["text"] - row).sum(1) / 2 for row in planted])
+    return distances[linear_sum_assignment(distances)].mean()
+
+
+def fit_paper():
+    figures = {}
+    for side, (components, _) in PAPER.items():
+        counts = jte.BatchFolder(FOLDER / side)[0]
+        fitted = jte.fit(jax.random.key(0), counts, components, learn_corpus=True)
+        figures[side] = {"steps": fitted.steps, "distance": distance(side, fitted)}
+    return figures
+
+
+def fit_batches(count):
+    with tempfile.TemporaryDirectory() as folder:
+        for batch in sorted((FOLDER / "million").iterdir())[:count]:
+            Path(folder, batch.name).symlink_to(batch)
+        fitted = jte.fit(jax.random.key(0), jte.BatchFolder(folder), 20, learn_corpus=True)
+    return {"tokens": 30 * len(fitted.mixtures), "distance": distance("million", fitted)}
+
+
+def command(*arguments):
+    from jaxemo.cli import main
+
+    with tempfile.TemporaryDirectory() as os.environ["JAXEMO_CACHE"]:
+        assert main(["topics", *map(str, arguments)]) == 0
+    return {}
+
+
+def measured(function, *arguments):
+    start = time.perf_counter()
+    figures = function(*arguments)
+    seconds = time.perf_counter() - start
+    peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
+    return {"seconds": seconds, "gigabytes": int(peak) * 1024 / 1e9} | figures
+
+
+def in_new_process(function, *arguments):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(measured, (function, *arguments))
+
+
+if __name__ == "__main__":
+    cases = sys.argv[1:] or ["paper", "batches", "command"]
+    generate()
+    earlier = RESULTS / "jte_scale.json"
+    figures = json.loads(earlier.read_text())["figures"] if earlier.exists() else {}
+    if "paper" in cases:
+        figures["paper"] = in_new_process(fit_paper)
+    if "batches" in cases:
+        figures["batches"] = [in_new_process(fit_batches, count) for count in (2, 4, 8)]
+    if "command" in cases:
+        posts, model = FOLDER / "posts.csv", FOLDER / "model"
+        figures["fit"] = in_new_process(command, "fit", posts, "--out", model)
+        options = "--model", model, "--out", FOLDER / "t.csv"
+        figures["infer"] = in_new_process(command, "infer", posts, *options)
+    record("jte_scale", figures)
