@@ -16,7 +16,7 @@ from pillow_heif import register_heif_opener
 
 from jaxemo.console import log
 from jaxemo.errors import InputError
-from jaxemo.io.outputs import _read_marker
+from jaxemo.io.outputs import folder_kind
 
 MAX_PIXELS = 250_000_000
 
@@ -112,7 +112,7 @@ def _walk(folder: Path, prefix: str, above: frozenset[Path]) -> Iterator[tuple[s
         if entry.name.startswith(".") or entry.name in _SYSTEM_FOLDERS:
             continue
         if entry.is_dir():
-            if _read_marker(folder / entry.name).get("kind") not in _DRAWN_OUTPUTS:
+            if folder_kind(folder / entry.name) not in _DRAWN_OUTPUTS:
                 yield from _walk(folder / entry.name, f"{prefix}{entry.name}/", above | {real})
         elif entry.is_file() or entry.is_symlink():
             yield prefix + entry.name, folder / entry.name

@@ -124,5 +124,5 @@ def _encoder_program(encoder: str, side: int, source: Loadable, size: int) -> Pr
 
 
 def _resnet_outputs(network: resnet.ResNet, image: jax.Array) -> dict[str, jax.Array]:
-    below = resnet.trunk(network, image)
-    return {"cnn": resnet.top(network.stages[-1], below), "cnn_trunk": below.ravel()}
+    below = resnet.trunk(network, image[None])
+    return {"cnn": resnet.top(network.stages[-1], below)[0], "cnn_trunk": below.ravel()}

@@ -9,6 +9,7 @@ import numpy as np
 from sentencepiece import SentencePieceProcessor
 
 from jaxemo.errors import InputError
+from jaxemo.runtime import enable_compile_cache
 from jaxemo.vision import threads
 from jaxemo.vision.encoders import loading, siglip
 from jaxemo.vision.programs import Loadable, Program, batch_size, compile_program, loadable
@@ -18,6 +19,7 @@ _PADDING = 0
 
 def encode(texts: list[str]) -> Iterator[np.ndarray]:
     """Each text's embedding [W], in order."""
+    enable_compile_cache()
     source = loadable("siglip2")
     with threads.workers() as pool:
         parsing = pool.submit(_tokenizer, source.folder / "tokenizer.model")

@@ -1,4 +1,4 @@
-"""A bottleneck ResNet (He et al. 2016) with frozen batch statistics, for one image.
+"""A bottleneck ResNet (He et al. 2016) with frozen batch statistics, for batches of B images.
 
 It is cut before the last stage, so that fine-tuning that stage runs `trunk` once per image and
 only `top` under `jax.grad`.
@@ -6,10 +6,12 @@ only `top` under `jax.grad`.
 Products run in the type of the kernels, and everything between them in float32.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 _MEAN = (0.485, 0.456, 0.406)
@@ -39,22 +41,28 @@ class ResNet(NamedTuple):
     stages: tuple[Stage, ...]
 
 
-def _convolve(layer: Convolution, x: Array, stride: int = 1) -> Array:
-    side = layer.kernel.shape[0]
-    x = x.astype(layer.kernel.dtype)
-    # One matrix product over gathered windows: XLA's own convolution has no fast bfloat16 form
-    # on a CPU, where it is three times slower.
-    height, width, _ = x.shape
-    padded = jnp.pad(x, [(side // 2,) * 2, (side // 2,) * 2, (0, 0)])
-    shifts = [
-        jax.lax.slice_in_dim(rows, column, column + width, stride, axis=1)
-        for rows in (jax.lax.slice_in_dim(padded, row, row + height, stride) for row in range(side))
-        for column in range(side)
+def _windows(x: Array, side: int, stride: int) -> list[Array]:
+    """What each place of a window sees as it slides over `x`, padded with zeros."""
+    padded = jnp.pad(x, [(0, 0), (side // 2,) * 2, (side // 2,) * 2, (0, 0)])
+    return [
+        jax.lax.slice(padded, corner, np.add(corner, x.shape).tolist(), (1, stride, stride, 1))
+        for corner in np.ndindex(1, side, side, 1)
     ]
-    windows = jnp.concatenate(shifts, axis=-1)
-    kernel = layer.kernel.reshape(windows.shape[-1], -1)
-    y = jnp.dot(windows.reshape(-1, len(kernel)), kernel, preferred_element_type=jnp.float32)
-    return (y * layer.scale[None] + layer.shift[None]).reshape(*windows.shape[:2], -1)
+
+
+def _convolve(layer: Convolution, x: Array, stride: int = 1) -> Array:
+    side, _, channels, _ = layer.kernel.shape
+    if side > 1 and channels <= 64:
+        padding, axes = [(side // 2,) * 2] * 2, ("NHWC", "HWIO", "NHWC")
+        kernel = layer.kernel.astype(x.dtype)
+        y = jax.lax.conv_general_dilated(x, kernel, (stride,) * 2, padding, None, None, axes)
+    else:
+        # With more channels, one product over gathered windows beats XLA's convolution on a CPU.
+        windows = jnp.concatenate(_windows(x.astype(layer.kernel.dtype), side, stride), axis=-1)
+        kernel = layer.kernel.reshape(windows.shape[-1], -1)
+        y = jnp.dot(windows.reshape(-1, len(kernel)), kernel, preferred_element_type=jnp.float32)
+    y = y.reshape(-1, y.shape[-1]) * layer.scale[None] + layer.shift[None]
+    return y.reshape(*x[:, ::stride, ::stride].shape[:3], -1)
 
 
 # Its own jit lets blocks of one shape share a trace.
@@ -68,18 +76,15 @@ def _block(block: Block, x: Array) -> Array:
     return jax.nn.relu(_convolve(block.expand, y) + skipped)
 
 
-def _stem(stem: Convolution, image: Array) -> Array:
-    """RGB [224, 224, 3] in [0, 1] to the first stage's input, [56, 56, 64]."""
-    standard = (image - jnp.array([[_MEAN]])) / jnp.array([[_DEVIATION]])
+def _stem(stem: Convolution, images: Array) -> Array:
+    standard = (images - jnp.array(_MEAN, ndmin=4)) / jnp.array(_DEVIATION, ndmin=4)
     x = jax.nn.relu(_convolve(stem, standard, stride=2))
-    return jax.lax.reduce_window(
-        x, -jnp.inf, jax.lax.max, (3, 3, 1), (2, 2, 1), [(1, 1), (1, 1), (0, 0)]
-    )
+    return reduce(jnp.maximum, _windows(x, 3, stride=2))
 
 
-def trunk(network: ResNet, image: Array) -> Array:
-    """RGB [224, 224, 3] in [0, 1] to the last stage's input: [14, 14, 1024] for ResNet-50."""
-    x = _stem(network.stem, image)
+def trunk(network: ResNet, images: Array) -> Array:
+    """RGB [B, 224, 224, 3] in [0, 1] to the last stage's input: [B, 14, 14, 1024] for ResNet-50."""
+    x = _stem(network.stem, images)
     for stage in network.stages[:-1]:
         for block in stage:
             x = _block(block, x)
@@ -87,7 +92,7 @@ def trunk(network: ResNet, image: Array) -> Array:
 
 
 def top(stage: Stage, x: Array) -> Array:
-    """From the `trunk` to the vector that the ImageNet classifier reads: [2048] for ResNet-50."""
+    """From the `trunk` to the vector that the ImageNet classifier reads, [B, 2048]."""
     for block in stage:
         x = _block(block, x)
-    return x.mean((0, 1))
+    return x.mean((1, 2))
