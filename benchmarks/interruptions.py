@@ -12,11 +12,12 @@ import os
 import random
 import resource
 import shutil
+import signal
 import sys
-import tempfile
 import time
 from collections import Counter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import joblib
 
@@ -27,12 +28,6 @@ from jaxemo.io.outputs import DRAFT_PREFIX, current_folder, folder_kind
 from jaxemo.sweeps import simulated
 
 COMMANDS = ("fit", "topics fit", "sweep")
-SWEEP = """
-data = "f.npz"
-methods = ["wmmssl-paper", "mean"]
-splits = 6
-settings = { alpha = [0.01, 0.1] }
-"""
 
 # Forking from a server that has imported the libraries puts the kills in jaxemo's own work.
 PROCESSES = multiprocessing.get_context("forkserver")
@@ -52,11 +47,12 @@ def run_command(arguments, environment, largest_file, report):
 class Trial:
     """One command, with its inputs in `folder`, and what its output must read as."""
 
-    def __init__(self, command, folder):
-        self.command, self.folder, self.count = command, folder, 0
+    def __init__(self, command, folder, method):
+        self.command, self.folder, self.method = command, folder, method
+        self.count, self.latest = 0, None
         write_features(simulated.features(), folder / "f.npz")
         simulated.posts().to_csv(folder / "posts.csv", index=False)
-        (folder / "sweep.toml").write_text(SWEEP)
+        (folder / "sweep.toml").write_text(f'data = "f.npz"\nmethods = "{method}"\nsplits = 24')
         self.earlier = folder / "earlier"
         if command != "sweep":
             assert self.finish(self.start(self.earlier, earlier=True))[0] == 0
@@ -68,7 +64,7 @@ class Trial:
 
     def start(self, out, earlier=False, largest_file=None, cache="cache"):
         inputs = {
-            "fit": ["f.npz", "--method", "wmmssl-paper", "--set", f"beta={1 + earlier}"],
+            "fit": ["f.npz", "--method", self.method, *["--views", "noise"] * earlier],
             "topics fit": ["posts.csv", "--topics", "3", "--seed", str(int(earlier))],
             "sweep": ["sweep.toml"],
         }[self.command]
@@ -94,6 +90,7 @@ class Trial:
         self.count += 1
         out = (parent or self.folder) / f"trial-{self.count}" / "out"
         out.parent.mkdir()
+        self.latest = out
         return shutil.copytree(self.earlier, out) if self.earlier.exists() else out
 
     def read(self, out):
@@ -108,17 +105,17 @@ class Trial:
         except InputError:
             return "harmed"
 
-    def recovers(self, out, cache="cache"):
-        """Whether running again ends well and quietly, with the output of an unbroken run."""
-        status, printed = self.finish(self.start(out, cache=cache))
-        return status == 0 and "Warning" not in printed and self.state(out) == "new"
+    def recovers(self, cache="cache"):
+        """Whether repeating the latest run ends quietly with the output of an unbroken run."""
+        status, printed = self.finish(self.start(self.latest, cache=cache))
+        return status == 0 and "Warning" not in printed and self.state(self.latest) == "new"
 
 
 def kills(trial, count, seed=0):
     """Kill runs: half anywhere, and half just after the output begins to be written."""
     draw, outcomes = random.Random(seed), Counter()
     out = None
-    while outcomes["killed"] < count:
+    while outcomes["killed"] < count and outcomes["ended first"] < 5 * count + 5:
         # A sweep is killed again and again until it ends; a fit starts over.
         if out is None or trial.state(out) != "earlier":
             out = trial.fresh_output()
@@ -129,11 +126,13 @@ def kills(trial, count, seed=0):
         else:
             while process.is_alive() and _written(out) <= before:
                 time.sleep(0.002)
-            process.join(draw.uniform(0, 0.15))
+            process.join(draw.uniform(0, 0.05))
         process.kill()
-        outcomes["killed" if trial.finish(process)[0] == -9 else "ended first"] += 1
+        was_killed = trial.finish(process)[0] == -signal.SIGKILL
+        outcomes["killed" if was_killed else "ended first"] += 1
+        outcomes["killed while writing"] += was_killed and _written(out) > before
         outcomes[trial.state(out)] += 1
-    return {"harmed": 0, **outcomes, "recovers": trial.recovers(out)}
+    return {"harmed": 0, **outcomes}
 
 
 def _written(out):
@@ -141,7 +140,7 @@ def _written(out):
 
 
 def full_disk(trial, rooms, small_disk=None):
-    """Run with each number of bytes of room, and once more when there is enough again."""
+    """Run with each number of bytes of room."""
     outcomes = Counter()
     for room in rooms:
         out = trial.fresh_output(small_disk)
@@ -154,10 +153,7 @@ def full_disk(trial, rooms, small_disk=None):
         outcomes[trial.state(out)] += 1
         if small_disk:
             ballast.unlink()
-    outcomes = {"harmed": 0, "unclear": 0, **outcomes, "recovers": trial.recovers(out)}
-    for folder in small_disk.glob("trial-*") if small_disk else ():
-        shutil.rmtree(folder)
-    return outcomes
+    return {"harmed": 0, "unclear": 0, **outcomes}
 
 
 def two_runs(trial, cache):
@@ -165,22 +161,24 @@ def two_runs(trial, cache):
     out = trial.fresh_output()
     processes = [trial.start(out, cache=cache) for _ in range(2)]
     statuses = [trial.finish(process)[0] for process in processes]
-    return {"statuses": statuses, "state": trial.state(out), "recovers": trial.recovers(out, cache)}
+    return {"statuses": statuses, "state": trial.state(out)}
 
 
 def main():
     from benchmarks.harness import record
 
-    small_disk = os.environ.get("JAXEMO_SMALL_DISK") and Path(os.environ["JAXEMO_SMALL_DISK"])
+    small_disk = os.environ.get("JAXEMO_SMALL_DISK")
     figures = {"full disk by": "a small file system" if small_disk else "a limit on file size"}
     rooms = (0, 8192, 20480) if small_disk else (0, 300, 1000)
     for command in COMMANDS:
-        with tempfile.TemporaryDirectory() as folder:
-            trial = Trial(command, Path(folder))
+        with TemporaryDirectory() as folder, TemporaryDirectory(dir=small_disk) as small:
+            trial = Trial(command, Path(folder), "wmmssl-paper")
             figures[command] = {
-                "kills": kills(trial, 20),
-                "full disk": full_disk(trial, rooms, small_disk),
-                "two runs": two_runs(trial, cache="cold cache"),
+                "kills": kills(trial, 20) | {"recovers": trial.recovers()},
+                "full disk": full_disk(trial, rooms, small_disk and Path(small))
+                | {"recovers": trial.recovers()},
+                "two runs": two_runs(trial, "empty cache")
+                | {"recovers": trial.recovers("empty cache")},
             }
     record("interruptions", figures)
 

@@ -76,8 +76,10 @@ def write_csv(frame: pd.DataFrame, path: PathLike | None) -> None:
     safe = frame.rename(columns=_escape)
     texts = list(safe.columns)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = safe[column].map(_escape)
-        texts += safe[column].tolist()
+        cells = list(map(_escape, safe[column]))
+        # As objects, whole numbers beside blanks do not turn into floats.
+        safe[column] = pd.Series(cells, index=safe.index, dtype=object)
+        texts += cells
     # Before Python 3.13, a carriage return is left unquoted, and so would start a new row.
     has_return = any(isinstance(text, str) and "\r" in text for text in texts)
     layout = {"lineterminator": "\r\n" if has_return else "\n", "index": False}
