@@ -39,7 +39,7 @@ def mesh() -> Mesh:
 
 def batch_sizes() -> tuple[int, ...]:
     """Rows per device. Each size is compiled once, so there are few."""
-    return (16, 256) if jax.default_backend() == "cpu" else (16, 1024, 8192)
+    return (16, 192) if jax.default_backend() == "cpu" else (16, 1024, 8192)
 
 
 def map_rows(function: RowFunction, shared: Any, rows: Any) -> Any:

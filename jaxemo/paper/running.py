@@ -49,9 +49,7 @@ def study(
 
     comparisons, curves, counts = {}, {}, {}
     for data_set in chosen:
-        features = datasets.load(
-            data_set.data, data_set.labels, views=data_set.views, labelled=True
-        )
+        features = _features(data_set, data_set.views)
         comparisons[data_set.name] = _compare(data_set, features, seed)
         if data_set.in_paper:
             curves[data_set.name] = _curves(data_set, features, seed)
@@ -68,10 +66,15 @@ def study(
     return comparisons
 
 
+def _features(data_set: DataSet, views: Sequence[str] | None) -> FeatureSet:
+    return datasets.load(data_set.data, data_set.labels, views=views, labelled=True)
+
+
 def _compare(data_set: DataSet, features: FeatureSet, seed: int) -> Comparison:
     scores = {}
     for method in data_set.methods:
-        path = _cached(data_set, features, method, seed)
+        views = parse_methods([method])[0].views
+        path = _cached(data_set, _features(data_set, views) if views else features, method, seed)
         if not path.exists():
             log.info(f"{data_set.title}: {method}")
             comparison = jaxemo.evaluate(

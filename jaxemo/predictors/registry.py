@@ -20,7 +20,7 @@ class Method(NamedTuple):
 DEFAULT_METHOD = "guided"
 METHODS = {
     "guided": Method("guided", "WMMSSL guided by a kernel model of the votes"),
-    "wmmssl": Method("wmmssl_tuned", "WMMSSL with α, β and the view scales tuned"),
+    "wmmssl": Method("wmmssl_tuned", "WMMSSL with α, β and the views' weights tuned"),
     "wmmssl-paper": Method("wmmssl_paper", "WMMSSL with the paper's α and β"),
     "ssl": Method("ssl_single", "shared sparse learning on the best view"),
     "ssl-early": Method("ssl_early", "shared sparse learning on joined views"),

@@ -1,26 +1,31 @@
-"""WMMSSL with α, β and the scale of each view chosen on the training images.
+"""WMMSSL with α, β and each view's standing chosen on the training images.
 
 J gives weight to the view that is easiest to rebuild, which is rarely the one that predicts the
-votes. So each view is scaled until its typical residual earns it the weight that held-out votes
-say it deserves. The weights still vary from image to image.
+votes. So each view's residual gets a handicap, such that a typical image earns the weights that
+held-out votes say the views deserve. β then sets how far an image's own residuals move them.
+Scaling a view up would set its typical weight too, but would scale its residual's noise as well.
 """
 
 import itertools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from jax import Array
 
+from jaxemo import wmmssl
 from jaxemo.predictors import mixing, projection, validation, view_choice
 from jaxemo.predictors.contract import Estimate, Fitted, Training
 from jaxemo.predictors.settings import setting
 
-ALPHAS = (0.003, 0.03, 0.2)
-# The scales are set for the first; a larger β evens the weights out.
-BETAS = (0.5, 1.0)
-# A β at which all views keep the same weight, so that each gives a prediction of its own.
-EVEN_BETA = 1e3
-HELD_OUT = 700
+ALPHAS, BETAS = (0.01, 0.06, 0.3), (1.0, 10.0)
+# Only the most deserving views take part; further ones have cost time and gained nothing.
+MOST_VIEWS = 3
+# Each of them gets at least this weight, since a weak view can still help to pick the images.
+LEAST_WEIGHT = 0.02
+HELD_OUT = 800
+
+Folds = list[tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -36,57 +41,74 @@ def fit(key: Array, training: Training, settings: Settings) -> Fitted:
     labels, mean = training.labels, training.labels.mean(axis=0)
     folds = validation.folds(key, len(labels), HELD_OUT)
     truth = np.concatenate([labels[held] for _, held in folds])
-    scales, candidates = np.ones(1, np.float32), [(settings.alpha or 0.0, settings.beta or 1.0)]
-    if len(views) > 1:
-        scales = _view_scales(views, labels, folds, truth)
-        alphas, betas = (
-            validation.grid(settings.alpha, ALPHAS),
-            validation.grid(settings.beta, BETAS),
-        )
-        candidates = list(itertools.product(alphas, betas))
-    views = [scale * view for scale, view in zip(scales, views, strict=True)]
+    standing = _standing(views, labels, folds, truth)
+    views = [views[m] for m in standing["views"]]
+    alphas, betas = validation.grid(settings.alpha, ALPHAS), validation.grid(settings.beta, BETAS)
+    # With one view, neither changes anything.
+    candidates = list(itertools.product(alphas, betas))[: None if len(views) > 1 else 1]
 
-    def predict_fold(kept: np.ndarray, held: np.ndarray) -> np.ndarray:
-        dictionary = mixing.prepare([view[kept] for view in views], labels[kept])
+    def predict_fold(kept: np.ndarray, held: np.ndarray) -> list[np.ndarray]:
+        dictionary = _prepare([view[kept] for view in views], labels[kept])
         queries = [view[held] for view in views]
-        return np.stack([mixing.solve(dictionary, queries, *c).distribution for c in candidates])
+        return [_solve(dictionary, standing, queries, *each).distribution for each in candidates]
 
-    predictions = np.concatenate([predict_fold(*fold) for fold in folds], axis=1)
+    predictions = np.hstack([predict_fold(*fold) for fold in folds])
     best, smoothing = validation.best_candidate(truth, predictions, mean, settings.smoothing)
     alpha, beta = candidates[best]
     return {
-        "projections": projections,
-        "scales": scales,
-        "dictionary": mixing.prepare(views, labels),
+        "projections": [projections[m] for m in standing["views"]],
+        "standing": standing,
+        "dictionary": _prepare(views, labels),
         "mean": mean,
         "chosen": {"alpha": alpha, "beta": beta, "smoothing": smoothing},
     }
 
 
 def predict(fitted: Fitted, views: list[np.ndarray]) -> Estimate:
-    projected, chosen = projection.apply_all(fitted["projections"], views), fitted["chosen"]
-    queries = [scale * view for scale, view in zip(fitted["scales"], projected, strict=True)]
-    solution = mixing.solve(fitted["dictionary"], queries, chosen["alpha"], chosen["beta"])
-    return mixing.blend(solution, np.float32(1 - chosen["smoothing"]), fitted["mean"])
+    standing, chosen = fitted["standing"], fitted["chosen"]
+    queries = projection.apply_all(fitted["projections"], [views[m] for m in standing["views"]])
+    solution = _solve(fitted["dictionary"], standing, queries, chosen["alpha"], chosen["beta"])
+    weights = np.zeros((len(views[0]), len(views)), np.float32)
+    weights[:, standing["views"]] = solution.weights
+    estimate = mixing.blend(solution, np.float32(1 - chosen["smoothing"]), fitted["mean"])
+    return estimate._replace(weights=weights)
 
 
-def _view_scales(
-    views: list[np.ndarray],
-    labels: np.ndarray,
-    folds: list[tuple[np.ndarray, np.ndarray]],
-    truth: np.ndarray,
-) -> np.ndarray:
+def _standing(
+    views: list[np.ndarray], labels: np.ndarray, folds: Folds, truth: np.ndarray
+) -> Fitted:
+    """The views that take part, the weights that they deserve, and their typical residuals."""
+    if len(views) == 1:
+        return {"views": np.array([0]), "weights": np.ones(1), "residuals": np.zeros(1)}
     predictions, residuals = [], []
-    for kept, held in folds:
-        dictionary = mixing.prepare([view[kept] for view in views], labels[kept])
-        solution = mixing.solve(dictionary, [view[held] for view in views], ALPHAS[0], EVEN_BETA)
-        predictions.append(
-            np.einsum("tmk,tkl->mtl", solution.values, labels[kept][solution.indices])
-        )
-        residuals.append(solution.residuals)
-    deserved = validation.mixture_weights(truth, np.hstack(predictions), labels.mean(axis=0))
-    # The weight step gives w_m = (c − r_m) / 2β, for one c. A view that deserves nothing is put
-    # well past c, so that its easy images do not win it weight.
-    wanted = 2 * BETAS[0] * (deserved.max() + 0.1 - deserved) * np.where(deserved < 0.02, 3, 1)
-    typical = np.maximum(np.median(np.concatenate(residuals), axis=0), 1e-3)
-    return np.sqrt(wanted / typical).astype(np.float32)
+    for view in views:
+        alone = [
+            mixing.solve(mixing.prepare([view[kept]], labels[kept]), [view[held]], 0, 1)
+            for kept, held in folds
+        ]
+        predictions.append(np.vstack([solution.distribution for solution in alone]))
+        residuals.append(np.mean(np.vstack([solution.residuals for solution in alone])))
+    deserved = validation.mixture_weights(truth, np.stack(predictions), labels.mean(axis=0))
+    used = np.argsort(-deserved)[:MOST_VIEWS]
+    weights = np.maximum(deserved[used], LEAST_WEIGHT)
+    return {
+        "views": used,
+        "weights": weights / weights.sum(),
+        "residuals": np.array(residuals)[used],
+    }
+
+
+def _prepare(views: list[np.ndarray], labels: np.ndarray) -> Fitted:
+    # A column in which all training images are 0. A query's value there is its handicap's root.
+    return mixing.prepare([np.pad(view, ((0, 0), (0, 1))) for view in views], labels)
+
+
+def _solve(
+    dictionary: Fitted, standing: Fitted, queries: list[np.ndarray], alpha: Any, beta: Any
+) -> wmmssl.Solution:
+    # The weight step gives w_m = (c − r_m) / 2β, for one c.
+    betas = np.broadcast_to(beta, len(queries[0]))[:, None]
+    handicaps = -2 * betas * standing["weights"] - standing["residuals"]
+    roots = np.sqrt(handicaps - handicaps.min(axis=1, keepdims=True), dtype=np.float32)
+    handicapped = list(map(np.column_stack, zip(queries, roots.T, strict=True)))
+    return mixing.solve(dictionary, handicapped, alpha, beta)

@@ -21,7 +21,7 @@ class Dictionary(NamedTuple):
     """
 
     means: list[Array]  # Each [d_m].
-    axes: list[Array]  # Each [d_m, min(N, d_m)], orthonormal.
+    axes: list[Array]  # Each [d_m, min(N, d_m)], orthonormal or zero.
     rows: Array  # [M, N, r]; each view's columns are orthogonal.
     spectrum: Array  # [M, r], the squared length of each column of `rows`.
     labels: Array  # [N, L]
@@ -59,11 +59,8 @@ def express(dictionary: Dictionary, queries: Sequence[Array]) -> tuple[Array, Ar
     for mean, axes, query in zip(dictionary.means, dictionary.axes, queries, strict=True):
         centred = query - mean[None]
         targets.append(jnp.matmul(centred, axes, precision=EXACT))
-        if axes.shape[0] == axes.shape[1]:
-            unreachable.append(jnp.zeros_like(query[:, 0]))
-        else:
-            outside = centred - jnp.matmul(targets[-1], axes.T, precision=EXACT)
-            unreachable.append(jnp.sum(outside**2, axis=1))
+        outside = centred - jnp.matmul(targets[-1], axes.T, precision=EXACT)
+        unreachable.append(jnp.sum(outside**2, axis=1))
     return _stack(targets).swapaxes(0, 1), jnp.stack(unreachable, axis=1)
 
 
@@ -84,4 +81,6 @@ def _rotate(features: Array, labels: Array) -> tuple[Array, Array, Array, Array]
     tall = len(features) > 2 * features.shape[1]
     reduced = jnp.linalg.qr(centred, mode="r") if tall else centred
     _, singular_values, axes = jnp.linalg.svd(reduced, full_matrices=False)
+    # Along an axis on which all images agree, no mix changes the error.
+    axes = jnp.where(singular_values[:, None] > 1e-6 * singular_values[0], axes, 0)
     return mean, axes.T, jnp.matmul(centred, axes.T, precision=EXACT), singular_values**2

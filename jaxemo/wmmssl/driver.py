@@ -12,7 +12,8 @@ import jax.numpy as jnp
 from jax import Array
 
 from jaxemo.wmmssl.dictionary import Dictionary
-from jaxemo.wmmssl.problem import Iterate, Problem, judge
+from jaxemo.wmmssl.problem import Iterate, Problem
+from jaxemo.wmmssl.stopping import judge
 
 
 def _unchanged(problem: Problem, state: Any, violations: Array) -> tuple[Any, Array]:
@@ -74,13 +75,12 @@ def drive(
         states = jax.vmap(solver.start, (None, 0, 0))(dictionary, arriving, iterates)
         return _Slots(places, states, steps)
 
-    @jax.vmap
-    def one_round(problem: Problem, state: Any, steps: Array) -> tuple[Any, Progress, Array]:
-        state, iterate = solver.advance(dictionary, problem, state)
-        converged, violations = judge(dictionary, problem, iterate, tolerance)
-        state, given_up = solver.revise(problem, state, violations)
-        reached = Progress(iterate, steps + solver.steps_per_round, converged)
-        return state, reached, given_up | ~reached.pending(max_steps) | jnp.isnan(violations[0])
+    def one_round(problems: Problem, states: Any, steps: Array) -> tuple[Any, Progress, Array]:
+        states, iterates = jax.vmap(solver.advance, (None, 0, 0))(dictionary, problems, states)
+        converged, violations = judge(dictionary, problems, iterates, tolerance)
+        states, given_up = jax.vmap(solver.revise)(problems, states, violations)
+        reached = Progress(iterates, steps + solver.steps_per_round, converged)
+        return states, reached, given_up | ~reached.pending(max_steps) | jnp.isnan(violations[:, 0])
 
     def body(carry: tuple[_Slots, Progress]) -> tuple[_Slots, Progress]:
         (places, states, steps), results = carry

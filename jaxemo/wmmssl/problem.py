@@ -1,4 +1,4 @@
-"""One query's problem, and what all solvers share: J, the weight step and the stopping rule."""
+"""One query's problem, and what all solvers share: J, the weight step and the shrinkage."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,12 +10,9 @@ from jax.typing import ArrayLike
 
 from jaxemo import numerics
 from jaxemo.numerics import EXACT
-from jaxemo.wmmssl.dictionary import Dictionary
 
 # Keeps quotients finite, and lies below any value that matters.
 TINY = 1e-30
-# The least gap that float32 can certify, as a share of the data's scale.
-GAP_FLOOR = 1e-5
 
 
 class Problem(NamedTuple):
@@ -34,13 +31,6 @@ class Iterate(NamedTuple):
     indices: Array  # [K], distinct.
     coefficients: Array  # [M, K], each row on the simplex.
     errors: Array  # [M, r], X_mᵀθ_m − y_m.
-
-
-class Verdict(NamedTuple):
-    """How an iterate stands against all N training images."""
-
-    converged: Array
-    violations: Array  # [N], positive where more of that image would lower J.
 
 
 def objective(
@@ -74,12 +64,6 @@ def reconstruction_errors(rows: Array, target: Array, coefficients: Array) -> Ar
 def correlate(rows: Array, vectors: Array) -> Array:
     """[M, K], each row's inner product with its view's vector."""
     return jnp.einsum("mr,mkr->mk", vectors, rows, precision=EXACT)
-
-
-def scan(dictionary: Dictionary, vectors: Array) -> Array:
-    """[M, N], `correlate` for all training images."""
-    # With the large operand on the left, a CPU reads it in place instead of repacking it.
-    return jax.lax.dot_general(dictionary.rows, vectors, (([2], [1]), ([0], [0])), precision=EXACT)
 
 
 def squared_lengths(vectors: Array) -> Array:
@@ -121,27 +105,3 @@ def onto_simplices(coefficients: Array) -> Array:
     return jnp.where(
         totals > 0, coefficients / jnp.maximum(totals, TINY), 1 / coefficients.shape[1]
     )
-
-
-def judge(dictionary: Dictionary, problem: Problem, iterate: Iterate, tolerance: Array) -> Verdict:
-    """The stopping rule: w is optimal for Θ, and Θ is certified near optimal for that w.
-
-    With g the gradient of the data term and ν the simplices' multipliers, image n violates the
-    optimality conditions by v_n = ‖(ν − g_n)₊‖ − α, and M · max v bounds J's excess.
-    """
-    _, theta, errors = iterate
-    view_count = len(errors)
-    weights = weight_step(problem, errors)
-    slopes = 2 * weights[:, None] * errors
-    mean_gradient = jnp.sum(slopes * (errors + problem.target), axis=1)
-    penalty_shares = jnp.sum(theta * theta * inverse_norms(theta), axis=1)
-    multipliers = mean_gradient + problem.alpha * penalty_shares
-    pull = jnp.maximum(multipliers[:, None] - scan(dictionary, slopes), 0)
-    violations = jnp.sqrt(sum_of_squares(pull)) - problem.alpha
-
-    # The gap is measured against the part of J that Θ can change: the penalty is at least α√M.
-    excess_penalty = problem.alpha * (jnp.sum(penalty_shares) - view_count**0.5)
-    changeable = jnp.sum(weights * squared_lengths(errors)) + excess_penalty
-    floor = GAP_FLOOR * (jnp.sum(weights * dictionary.spread) + problem.alpha)
-    gap = view_count * jnp.max(violations)
-    return Verdict(gap <= tolerance * changeable + floor, violations)

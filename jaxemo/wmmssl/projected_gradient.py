@@ -34,7 +34,7 @@ STEPS_PER_ROUND = 8
 # Λ stays this far above the last curvature, and falls by at most this factor in a step.
 CURVATURE_MARGIN, CURVATURE_DECAY = 1.5, 0.8
 # A set that is this full after this many rounds is too small.
-CROWDED_SHARE, CROWDED_ROUNDS = 0.94, 4
+CROWDED_SHARE, CROWDED_ROUNDS = 0.94, 8
 
 
 class State(NamedTuple):
@@ -88,11 +88,14 @@ def _step(
     met = 2 * jnp.sum(weights * changes) / (jnp.vdot(move, move, precision=EXACT) + 1e-13)
     curvature = jnp.maximum(CURVATURE_MARGIN * met, CURVATURE_DECAY * state.curvature)
     overshot = jnp.vdot(move, landed - theta, precision=EXACT) < 0
+    # Such a step goes uphill, as when a view has just gained weight. It is not taken.
+    too_long = met > 2 * state.curvature
+    landed, new_errors = jnp.where(too_long, theta, landed), jnp.where(too_long, errors, new_errors)
     state = state._replace(
         current=landed,
         previous=theta,
         curvature=jnp.maximum(curvature, alpha + TINY),
-        streak=jnp.where(overshot, 0, state.streak + 1),
+        streak=jnp.where(overshot | too_long, 0, state.streak + 1),
     )
     return state, new_errors, errors
 

@@ -100,16 +100,18 @@ def _solve_on(
     """Begin, or continue, every query on a set of `size` training images."""
     slot_count = _slot_count(dictionary, size)
     if progress is None:
-        begin = functools.partial(working_sets.nearest, dictionary, size=size)
+        batches = jax.tree.map(lambda x: x.reshape(-1, slot_count, *x.shape[1:]), problems)
+        begun = jax.lax.map(lambda batch: working_sets.nearest(dictionary, batch, size), batches)
         steps = jnp.zeros(len(problems.alpha), int)
-        progress = Progress(jax.lax.map(begin, problems, batch_size=slot_count), steps, steps > 0)
+        progress = Progress(
+            jax.tree.map(lambda x: jax.lax.collapse(x, 0, 2), begun), steps, steps > 0
+        )
     else:
         widen = functools.partial(working_sets.widen, size=size, training_size=dictionary.size)
         iterate = jax.lax.map(widen, progress.iterate, batch_size=slot_count)
         progress = progress._replace(iterate=iterate)
-    if len(problems.alpha):
-        tamed = jax.vmap(_tame, (None, 0))(dictionary, problems)
-        progress = drive(solver, dictionary, tamed, progress, *limits, slot_count)
+    tamed = jax.vmap(_tame, (None, 0))(dictionary, problems)
+    progress = drive(solver, dictionary, tamed, progress, *limits, slot_count)
     solution = jax.vmap(_read_off, (None, 0, 0))(dictionary, problems, progress)
     return solution, progress, jnp.any(progress.pending(limits.max_steps))
 
@@ -125,6 +127,7 @@ def _check_penalties(alpha: ArrayLike, beta: ArrayLike) -> None:
 def _pose(
     dictionary: Dictionary, queries: list[Array], alpha: Array, beta: Array, weights: Array | None
 ) -> Problem:
+    chex.assert_scalar_positive(len(queries[0]))
     chex.assert_equal(len(queries), len(dictionary.means))
     count, dtype = len(queries[0]), dictionary.labels.dtype
     chex.assert_shape(queries, [(count, len(mean)) for mean in dictionary.means])

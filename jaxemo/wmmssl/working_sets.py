@@ -9,7 +9,8 @@ import jax.numpy as jnp
 from jax import Array
 
 from jaxemo.wmmssl.dictionary import Dictionary
-from jaxemo.wmmssl.problem import Iterate, Problem, scan
+from jaxemo.wmmssl.problem import TINY, Iterate, Problem, squared_lengths
+from jaxemo.wmmssl.stopping import scan
 
 SIZES = (64, 256, 1024)
 
@@ -34,22 +35,24 @@ def gather(dictionary: Dictionary, indices: Array) -> Array:
     )
 
 
-def nearest(dictionary: Dictionary, problem: Problem, size: int) -> Iterate:
-    """The even mix of the `size` training images nearest to the query."""
+def nearest(dictionary: Dictionary, problems: Problem, size: int) -> Iterate:
+    """For each of S queries, the even mix of the `size` training images nearest to it."""
+    count, view_count, _ = problems.target.shape
     if size == dictionary.size:
-        indices = jnp.arange(size, dtype=jnp.int32)
+        indices = jnp.broadcast_to(jnp.arange(size, dtype=jnp.int32), (count, size))
     else:
-        emphasis = 1 / jnp.maximum(dictionary.spread, 1e-30)
-        if problem.fixed_weights is not None:
-            emphasis = problem.fixed_weights
-        lengths = jnp.sum(dictionary.rows**2, axis=-1)
-        closeness = 2 * scan(dictionary, problem.target) - lengths
-        indices = jax.lax.top_k(sum(e * c for e, c in zip(emphasis, closeness, strict=True)), size)[
-            1
-        ]
-    coefficients = jnp.full((len(problem.target), size), 1 / size, problem.alpha.dtype)
-    errors = jnp.mean(gather(dictionary, indices), axis=1) - problem.target
-    return Iterate(indices, coefficients, errors)
+        emphasis = 1 / jnp.maximum(dictionary.spread, TINY)[:, None]
+        if problems.fixed_weights is not None:
+            emphasis = problems.fixed_weights.T
+
+        def closeness(rows: Array, products: Array) -> Array:
+            parts = emphasis[:, None] * (2 * products - squared_lengths(rows)[:, :, None])
+            return sum(parts[1:], start=parts[0])
+
+        indices = jax.lax.top_k(scan(dictionary, problems.target, closeness), size)[1]
+    centres = jax.vmap(lambda each: jnp.mean(gather(dictionary, each), axis=1))(indices)
+    coefficients = jnp.full((count, view_count, size), 1 / size, problems.alpha.dtype)
+    return Iterate(indices, coefficients, centres - problems.target)
 
 
 def widen(iterate: Iterate, size: int, training_size: int) -> Iterate:
