@@ -10,12 +10,10 @@ from collections.abc import Iterator
 from types import ModuleType
 
 from jaxemo.errors import InputError, unknown
-from jaxemo.sweeps import emotion_runs, topic_runs
+from jaxemo.sweeps import emotion_runs
 from jaxemo.sweeps.config import Chunk, Config, Grid, Point
 
 MAX_RUNS = 1_000_000
-# Each has METHODS, setting_names, check, batched_settings, load and run.
-FAMILIES = {method: family for family in (emotion_runs, topic_runs) for method in family.METHODS}
 
 
 def plan(config: Config) -> list[Chunk]:
@@ -27,9 +25,14 @@ def plan(config: Config) -> list[Chunk]:
 
 
 def family_of(method: str) -> ModuleType:
-    if method not in FAMILIES:
-        raise unknown("method", method, FAMILIES)
-    return FAMILIES[method]
+    """The module with the method's `setting_names`, `check`, `batched_settings`, `load`, `run`."""
+    if method in emotion_runs.METHODS:
+        return emotion_runs
+    from jaxemo.sweeps import topic_runs  # It takes a second to import.
+
+    if method not in topic_runs.METHODS:
+        raise unknown("method", method, (*emotion_runs.METHODS, *topic_runs.METHODS))
+    return topic_runs
 
 
 def _chunks(grid: Grid) -> Iterator[Chunk]:
