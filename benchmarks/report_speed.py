@@ -103,8 +103,8 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["JAXEMO_CACHE"] = str(folder / "cache")
-        model = folder / "model"
-        jaxemo.fit(source / "images", source / "ground_truth.txt", views="elements", out=model)
+        model, training = folder / "model", source / "images"
+        jaxemo.fit(training, source / "ground_truth.txt", views="elements", out=model)
         figures = {f"{n} images, s": commands(photos, model, folder, n) for n in (100, 10_000)}
         figures["10000 images in Chromium"] = in_browser(folder / "report-10000" / "index.html")
     record("report_speed", figures)

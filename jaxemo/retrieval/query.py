@@ -1,4 +1,7 @@
-"""From what a user asks for to a score for every entry of an index."""
+"""From what a user asks for to a score for every entry of an index.
+
+Imports are most of the time of a query from the shell, so each waits for the part that needs it.
+"""
 
 import math
 import os
@@ -8,11 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from jaxemo.console import log
 from jaxemo.errors import InputError, unknown
 from jaxemo.io.names import canonical
 from jaxemo.io.outputs import PathLike
-from jaxemo.retrieval import digests, ranking, vectors, words
+from jaxemo.retrieval import ranking, words
 from jaxemo.retrieval.store import Index
 
 Mixture = str | Mapping[str, float]
@@ -154,36 +156,14 @@ def _likeness(index: Index, example: PathLike) -> np.ndarray:
 def _example_vector(index: Index, example: PathLike) -> np.ndarray:
     path, name = Path(example), os.fspath(example)
     if path.is_file():
-        row = _row_of_file(index, path)
-        return _vector_of_file(index, path) if row is None else index.arrays["vectors"][row]
+        from jaxemo.retrieval.example_files import vector_of
+
+        return vector_of(index, path)
     for column, spelling in (("ids", name), ("files", name), ("files", canonical(name))):
         row = index.strings[column].position(spelling) if name else None
         if row is not None and index.arrays["distances"][row] > 0:
             return index.arrays["vectors"][row]
     raise InputError(f"{name!r} is neither an image file nor the name of an image in the index.")
-
-
-def _row_of_file(index: Index, path: Path) -> int | None:
-    """The entry whose image this is, if it has not changed since. That saves loading an encoder."""
-    if index.image_folder is None or not path.resolve().is_relative_to(index.image_folder):
-        return None
-    row = index.strings["paths"].position(str(path.resolve().relative_to(index.image_folder)))
-    if row is None:
-        return None
-    stamp = digests.stamp(index.strings["texts"][row], *digests.of_files([path]))
-    return row if stamp == index.arrays["stamps"][row].tobytes() else None
-
-
-def _vector_of_file(index: Index, path: Path) -> np.ndarray:
-    from jaxemo.vision.extraction import extract
-
-    recorded = index.about.vector_views
-    if not index.embedded and not all(recorded.values()):
-        raise InputError(
-            f"this index came from features that jaxemo did not compute, so {path} cannot be "
-            "compared with them; give the name of an entry in the index."
-        )
-    return vectors.from_views(extract(path, list(recorded), provenance=recorded).views)[0]
 
 
 def _text(index: Index, text: str) -> np.ndarray:
@@ -194,6 +174,8 @@ def _text(index: Index, text: str) -> np.ndarray:
         shown = shows(index, [text.strip()])[:, 0]
         return ranking.either(written, shown)
     if not written.any() and "vectors" in index.arrays:
+        from jaxemo.console import log
+
         log.warning(
             "No name or text has these words. To search what the images show, index them again "
             "with --embeddings."

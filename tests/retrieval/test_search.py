@@ -177,7 +177,7 @@ def test_the_command_prints_and_writes_text_as_text(saved, tmp_path, capsys):
 def test_an_emotion_query_from_the_shell_loads_no_heavy_library(saved):
     script = (
         "import sys; from jaxemo.cli import main; main(sys.argv[1:]); "
-        "assert not {'jax', 'orbax', 'pandas', 'matplotlib', 'PIL'} & set(sys.modules)"
+        "assert not {'jax', 'orbax', 'pandas', 'matplotlib', 'PIL', 'tqdm'} & set(sys.modules)"
     )
     arguments = ["search", saved, "--emotion", "sadness=1", "--top", "1", "--json"]
     run = subprocess.run(

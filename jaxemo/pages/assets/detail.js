@@ -64,7 +64,7 @@ function trainingImage({ name, thumbnail: image, votes, share }) {
   return element(
     "li.example",
     {},
-    image && element("span.picture", {}, thumbnail(image)),
+    image && element("span.picture", {}, thumbnail(image, "eager")),
     stackedBar(MAIN_EMOTIONS, votes),
     element(
       "span.verdict",
