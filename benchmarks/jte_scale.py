@@ -1,7 +1,7 @@
 """JTE on large generated corpora: python -m benchmarks.jte_scale [paper] [batches] [command]
 
-paper    36,765 posts of 300 tokens in four streams, both sides, from the NumPyro model
-batches  a quarter of a million to a million posts of 30 tokens, in batches from disk
+paper    36,765 posts of 300 tokens in four streams, both sides
+batches  a quarter of a million and a million posts of 30 tokens, in batches from disk
 command  `jaxemo topics fit` and `infer` on a CSV file of a million posts
 
 Each measurement is a new process without a compilation cache, and memory is its peak. The corpora
@@ -11,6 +11,7 @@ are generated once into the cache folder; `generate` does only that.
 import json
 import multiprocessing
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -18,10 +19,12 @@ from pathlib import Path
 
 import jax
 import numpy as np
+from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
 from benchmarks.harness import RESULTS, record
 from jaxemo import jte
+from jaxemo.io.outputs import replacing_file
 from jaxemo.runtime import cache_directory
 
 FOLDER = cache_directory() / "benchmarks" / "jte"
@@ -33,11 +36,22 @@ PAPER = {
 BATCH_POSTS, BATCHES = 125_000, 8
 
 
-def draw(components, streams, posts):
-    from jaxemo.jte.model import generate
+def draw(rng, mixtures, words, length):
+    """[posts, length] words. NumPy draws these many Dirichlets sooner than `jte.model` does."""
+    components = np.tile(np.arange(len(words), dtype=np.int8), len(mixtures))
+    components = np.repeat(components, rng.multinomial(length, mixtures).ravel())
+    tokens = np.empty(len(components), np.int32)
+    for component, chances in enumerate(words):
+        at = np.flatnonzero(components == component)
+        ordered = np.repeat(np.arange(len(chances)), rng.multinomial(len(at), chances))
+        tokens[at] = rng.permutation(ordered)
+    return tokens.reshape(-1, length)
 
-    priors = jte.make_priors({s: size for s, (size, _) in streams.items()}, components, 0.1, 0.05)
-    return generate(jax.random.key(1), priors, posts, {s: n for s, (_, n) in streams.items()})
+
+def counted(tokens, size):
+    starts = np.arange(0, tokens.size + 1, tokens.shape[1], dtype=np.int32)
+    entries = np.ones(tokens.size, np.float32), tokens.ravel(), starts
+    return sparse.csr_array(entries, shape=(len(tokens), size))
 
 
 def generate():
@@ -45,21 +59,28 @@ def generate():
 
     if (FOLDER / "posts.csv").exists():
         return
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    FOLDER.mkdir(parents=True)
+    rng = np.random.default_rng(0)
     for side, (components, streams) in PAPER.items():
-        drawn = draw(components, streams, 36_765)
-        jte.BatchFolder(FOLDER / side).append(drawn.counts)
-        np.save(FOLDER / f"{side}.npy", drawn.words["text"])
-    drawn = draw(20, {"text": (20_000, 30)}, BATCH_POSTS * BATCHES)
-    np.save(FOLDER / "million.npy", drawn.words["text"])
-    counts = drawn.counts["text"]
-    for first in range(0, counts.shape[0], BATCH_POSTS):
-        jte.BatchFolder(FOLDER / "million").append({"text": counts[first : first + BATCH_POSTS]})
-    words = np.array([f"word{number}" for number in range(20_000)], object)
-    tokens = words[np.repeat(counts.indices, counts.data.astype(int))].reshape(-1, 30)
-    feelings = np.random.default_rng(0).choice(np.concatenate(list(SEEDS.values())), len(tokens))
-    with (FOLDER / "posts.csv").open("w", encoding="utf-8") as table:
+        mixtures, counts = rng.dirichlet(np.full(components, 0.1), 36_765), {}
+        for name, (size, length) in streams.items():
+            words = rng.dirichlet(np.full(size, 0.05), components)
+            counts[name] = counted(draw(rng, mixtures, words, length), size)
+            if name == "text":
+                np.save(FOLDER / f"{side}.npy", words)
+        jte.BatchFolder(FOLDER / side).append(counts)
+    words = rng.dirichlet(np.full(20_000, 0.05), 20)
+    np.save(FOLDER / "million.npy", words)
+    spelled = np.array([f"word{number}" for number in range(20_000)], object)
+    with replacing_file(FOLDER / "posts.csv") as draft, draft.open("w", encoding="utf-8") as table:
         table.write("id,text\n")
-        table.writelines(f"{n},{' '.join(row)} {feelings[n]}\n" for n, row in enumerate(tokens))
+        for batch in range(BATCHES):
+            tokens = draw(rng, rng.dirichlet(np.full(20, 0.1), BATCH_POSTS), words, 30)
+            jte.BatchFolder(FOLDER / "million").append({"text": counted(tokens, 20_000)})
+            feelings = rng.choice(np.concatenate(list(SEEDS.values())), len(tokens))
+            rows = enumerate(spelled[tokens].tolist())
+            table.writelines(f"{batch}-{n},{' '.join(row)} {feelings[n]}\n" for n, row in rows)
 
 
 def distance(name, fitted):
@@ -115,7 +136,7 @@ if __name__ == "__main__":
     if "paper" in cases:
         figures["paper"] = in_new_process(fit_paper)
     if "batches" in cases:
-        figures["batches"] = [in_new_process(fit_batches, count) for count in (2, 4, 8)]
+        figures["batches"] = [in_new_process(fit_batches, count) for count in (2, 8)]
     if "command" in cases:
         posts, model = FOLDER / "posts.csv", FOLDER / "model"
         figures["fit"] = in_new_process(command, "fit", posts, "--out", model)

@@ -1,12 +1,11 @@
 """`jte.fit` beside tomotopy: python -m benchmarks.jte_speed [CORPUS:K ...]
 
 Both get the same tokens and the same fixed priors, and a fifth of the tokens are held out. Each
-`jte.fit` runs with its defaults in a new process without a compilation cache. tomotopy runs 1,000
+`jte.fit` runs with its defaults and compiles afresh. tomotopy runs 1,000
 sweeps on all cores. Cases that are not named keep their recorded figures.
 """
 
 import json
-import multiprocessing
 import os
 import sys
 import time
@@ -38,6 +37,7 @@ def tokens(name):
 
 
 def ours(kept, held, components, seed):
+    jax.clear_caches()
     key = jax.block_until_ready(jax.random.key(seed))
     start = time.perf_counter()
     fitted = jte.fit(key, {"text": kept}, components, doc_prior=0.1, word_prior=0.01)
@@ -68,8 +68,7 @@ def theirs(kept, held, components):
 
 def compare(name, components):
     kept, held = tokens(name)
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:
-        runs = [fresh.apply(ours, (kept, held, components, seed)) for seed in SEEDS]
+    runs = [ours(kept, held, components, seed) for seed in SEEDS]
     seconds, perplexities = np.array(runs).T
     peer_seconds, peer_perplexity = theirs(kept, held, components)
     return {

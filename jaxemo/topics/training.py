@@ -185,6 +185,7 @@ class Trainer:
         moods = generator(self._key).dirichlet(np.full(emotions, 0.3), len(themes))
         moods = normalised(moods + text @ leaning.T)
         start = np.vstack([(themes * mood[:, None]).T @ text for mood in moods.T])
+        start *= (mask / mask.max(0)) ** 2
         options["doc_prior"] /= emotions
         return jte.fit(self._key, counts, start={TEXT: start}, **options, **self._engine)
 
