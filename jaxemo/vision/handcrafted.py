@@ -24,14 +24,11 @@ def _with_local(view: View) -> tuple[View, View]:
         function=replace(view.function, name=name),
         description=f"{view.name} in each of 8x8 cells",
         local=True,
-        default=False,
     )
 
 
 _TOPIC_VIEWS = (
-    _view(
-        "gist", "gist", "faithful", "Gabor energy on a 4x4 grid (512)", framing=CENTRE, default=True
-    ),
+    _view("gist", "gist", "faithful", "Gabor energy on a 4x4 grid (512)", framing=CENTRE),
     _view("tiny_image", "tiny_image", "faithful", "the image at 32x32 pixels (3,072)"),
     _view("lbp", "lbp", "faithful", "local binary patterns (1,239)", shared=_TOGETHER),
     _view("lbp", "lbp_hf", "faithful", "their rotation-invariant form (798)", shared=_TOGETHER),
@@ -44,9 +41,7 @@ _TOPIC_VIEWS = (
 )
 
 VIEWS = (
-    _view(
-        "elements", "elements", "approximate", "elements of art: colour, texture (48)", default=True
-    ),
+    _view("elements", "elements", "approximate", "elements of art: colour, texture (48)"),
     _view("principles", "principles", "approximate", "principles of art: composition (165)"),
     *(each for view in _TOPIC_VIEWS for each in _with_local(view)),
 )

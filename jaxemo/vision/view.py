@@ -11,7 +11,7 @@ Fidelity = Literal["faithful", "approximate", "stand-in", "custom"]
 
 # Large images are first reduced by powers of two, as long as both sides keep this many pixels.
 # It is the same for all views, so that no view depends on which others are extracted.
-READ_SIDE = 720
+READ_SIDE = 1024
 
 
 @dataclass(frozen=True)

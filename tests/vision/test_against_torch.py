@@ -27,7 +27,7 @@ def files(tmp_path_factory):
     for name in ("astronaut", "chelsea", "coffee", "rocket", "retina", "camera"):
         Image.fromarray(getattr(skimage.data, name)()).save(folder / f"{name}.jpg", quality=90)
     Image.fromarray(skimage.data.coffee()[:, 200:450]).save(folder / "tall.png")
-    Image.fromarray(skimage.data.coffee()).resize((3001, 2003)).save(folder / "large.jpg")
+    Image.fromarray(skimage.data.coffee()).resize((3301, 2203)).save(folder / "large.jpg")
     return {path.name: path for path in sorted(folder.iterdir())}
 
 
