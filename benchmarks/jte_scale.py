@@ -116,11 +116,12 @@ def command(*arguments):
 
 
 def measured(function, *arguments):
-    start = time.perf_counter()
+    start, used = time.perf_counter(), time.process_time()
     figures = function(*arguments)
     seconds = time.perf_counter() - start
     peak = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
-    return {"seconds": seconds, "gigabytes": int(peak) * 1024 / 1e9} | figures
+    costs = {"seconds": seconds, "cpu_seconds": time.process_time() - used}
+    return costs | {"gigabytes": int(peak) * 1024 / 1e9} | figures
 
 
 def in_new_process(function, *arguments):

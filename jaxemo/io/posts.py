@@ -85,7 +85,7 @@ def read_posts(
     ids = _ids(table, label)
     columns = _text_columns(table, text_columns, label)
     image_column = find_column(table, "image")
-    names = [name or None for name in table[image_column]] if image_column else [None] * len(ids)
+    names = [name or None for name in (table[image_column] if image_column else [""] * len(ids))]
     images = [None if name is None else _image_path(folder, name) for name in names]
     posts = Posts(ids, [""] * len(ids), images, names, table, (), label).with_text(columns)
     if not (columns or image_column or bare):
