@@ -63,7 +63,7 @@ def peak_flops():
 
 
 def product_flops(dictionary, solution):
-    """The matrix products' operations: two on the set per step, and a scan of all rows per round."""
+    """The operations in two products on the set per step, and a scan of all rows per round."""
     views, size, width = dictionary.rows.shape
     steps = float(np.sum(solution.steps))
     return 2 * views * width * (2 * steps * solution.indices.shape[1] + steps / 8 * size)

@@ -19,12 +19,14 @@ from jaxemo.io.votes import Votes, attach, read_votes
 from jaxemo.predictors import registry
 from jaxemo.text import views as text_views
 from jaxemo.vision.extraction import extract
+from jaxemo.vision.registry import resolve_views
 
 if TYPE_CHECKING:
     from jaxemo.predictors import Model
 
 Data = Any  # A path, a FeatureSet, a mapping of arrays, one array, a list of images, or posts.
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".parquet")
+MOST_BULKY_IMAGES = 10_000
 
 
 def load(
@@ -70,6 +72,11 @@ def load(
         if model is not None and text_views.WORDS in model.views:
             raise InputError(f"the model was fitted on posts, and {_describe(data)} has no text.")
         paths = {name: source[name] for name in rows.files}
+        if len(paths) > MOST_BULKY_IMAGES and any(v.bulky for v in resolve_views(wanted)):
+            raise InputError(
+                f"cnnr holds 0.8 MB for each image and takes at most {MOST_BULKY_IMAGES:,} at a "
+                f"time, not {len(paths):,}; use fewer, or another method."
+            )
         found = extract(paths, wanted, skip_unreadable=skip_unreadable, provenance=provenance)
         kept = rows.rows(_positions(found.files, rows.files))
         return replace(kept, views=found.views, provenance=found.provenance)

@@ -57,4 +57,5 @@ def _data_set(table: dict, path: Path) -> DataSet:
     for key, found in paths.items():
         if not found.exists():
             raise InputError(f"{path}: {table[key]} does not exist; set any variable in it.")
-    return DataSet(**table | {key: str(found) for key, found in paths.items()})
+    table.update((key, str(found)) for key, found in paths.items())
+    return DataSet(**table)

@@ -104,7 +104,11 @@ def _curves(data_set: DataSet, features: FeatureSet, seed: int) -> pd.DataFrame:
         with tempfile.TemporaryDirectory() as scratch:
             write_features(features, file := Path(scratch) / "features.npz")
             for penalty, values in CURVES.items():
-                grid = {"data": str(file), "methods": "wmmssl-paper", "settings": {penalty: values}}
+                grid: dict = {
+                    "data": str(file),
+                    "methods": "wmmssl-paper",
+                    "settings": {penalty: values},
+                }
                 grid |= {"splits": data_set.curve_splits, "train_fraction": data_set.train_fraction}
                 runs = jaxemo.sweep(grid | {"seeds": seed}, Path(scratch) / penalty)
                 curve = runs.groupby(penalty)["kl"].agg(kl="mean", kl_std="std")

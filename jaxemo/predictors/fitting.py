@@ -63,7 +63,7 @@ def zero_shot_model(emotions: Sequence[str] | None = None) -> Model:
 
 
 def update(model: Model, features: FeatureSet, seed: int | None = None) -> Model:
-    """The model fitted again with more labelled images. An image that it knows gets its new votes."""
+    """The model fitted again with more labelled images. A known image gets its new votes."""
     if not model.keeps_views:
         raise InputError(f"a {model.method} model cannot be updated; fit it on all the images.")
     old, new = model.training, _labelled(features.select(model.views))

@@ -110,7 +110,7 @@ class Model:
 
         if not self.files:
             raise InputError("a zero-shot model has nothing to save; predict without a model.")
-        arrays = {"fitted": self.fitted, "labels": self.training.labels}
+        arrays: Fitted = {"fitted": self.fitted, "labels": self.training.labels}
         if self.keeps_views:
             arrays |= {"novelty": self._novelty, "views": list(self.training.views.values())}
         # Relative, so that a shared model does not reveal its author's home folder.

@@ -20,7 +20,7 @@ def squared_distances(a: Array, b: Array) -> Array:
 
 
 def nearest(rows: np.ndarray, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The squared distances and positions [T, count] of each query's nearest rows, nearest first."""
+    """The squared distances and positions [T, count] of each query's nearest rows, in order."""
     distances, positions = [], []
     for start in range(0, len(rows), BLOCK_ROWS):
         block = rows[start : start + BLOCK_ROWS]

@@ -75,7 +75,7 @@ def apply_all(projections: list[Projection], views: list[np.ndarray]) -> list[np
 
 
 def leading_axes(rows: np.ndarray, count: int) -> np.ndarray:
-    """[d, at most `count`], the leading right singular vectors of rows [N, d]; 0 beyond the rank."""
+    """[d, at most `count`], the leading right singular vectors of [N, d]; 0 beyond its rank."""
     rows = rows[evenly_spaced(len(rows), FITTED_ROWS)]
     wide = rows.shape[1] > len(rows)
     variances, vectors = np.linalg.eigh(rows @ rows.T if wide else rows.T @ rows)

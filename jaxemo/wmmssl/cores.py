@@ -22,7 +22,7 @@ def split(rows: Any, multiple: int, shared: Any) -> list[Any]:
     # New threads would see neither a trace nor this thread's choice of device and precision.
     free = (
         jax.default_backend() == "cpu"
-        and jax.config.jax_default_device is None
+        and jax.default_device.value is None
         and leaves[0].dtype == jnp.float32
         and not any(isinstance(leaf, jax.core.Tracer) for leaf in leaves)
     )

@@ -54,7 +54,7 @@ def prepare(views: Sequence[ArrayLike], labels: ArrayLike) -> Dictionary:
 
 
 def express(dictionary: Dictionary, queries: Sequence[Array]) -> tuple[Array, Array]:
-    """M views [T, d_m] in the dictionary's coordinates [T, M, r], and the error that leaves [T, M]."""
+    """M views [T, d_m] in the dictionary's coordinates [T, M, r], and what is left out [T, M]."""
     targets, unreachable = [], []
     for mean, axes, query in zip(dictionary.means, dictionary.axes, queries, strict=True):
         centred = query - mean[None]

@@ -13,10 +13,11 @@ from jax import Array
 
 from jaxemo.wmmssl.dictionary import Dictionary
 from jaxemo.wmmssl.problem import Iterate, Problem
+from jaxemo.wmmssl.scanning import Shortlist
 from jaxemo.wmmssl.stopping import judge
 
 
-def _unchanged(problem: Problem, state: Any, violations: Array) -> tuple[Any, Array]:
+def _unchanged(dictionary: Dictionary, state: Any, violations: Shortlist) -> tuple[Any, Array]:
     return state, jnp.array(False)
 
 
@@ -30,8 +31,8 @@ class Solver(NamedTuple):
     max_steps: int
     # The default. The certificate overstates some solvers' excess far more than others'.
     tolerance: float
-    # Hears the violations of all N images; may give the query up, to be tried with more room.
-    revise: Callable[[Problem, Any, Array], tuple[Any, Array]] = _unchanged
+    # Hears the violations; may give the query up, to be tried with more room.
+    revise: Callable[[Dictionary, Any, Shortlist], tuple[Any, Array]] = _unchanged
 
 
 class Progress(NamedTuple):
@@ -78,9 +79,13 @@ def drive(
     def one_round(problems: Problem, states: Any, steps: Array) -> tuple[Any, Progress, Array]:
         states, iterates = jax.vmap(solver.advance, (None, 0, 0))(dictionary, problems, states)
         converged, violations = judge(dictionary, problems, iterates, tolerance)
-        states, given_up = jax.vmap(solver.revise)(problems, states, violations)
+        states, given_up = jax.vmap(solver.revise, (None, 0, 0))(dictionary, states, violations)
         reached = Progress(iterates, steps + solver.steps_per_round, converged)
-        return states, reached, given_up | ~reached.pending(max_steps) | jnp.isnan(violations[:, 0])
+        return (
+            states,
+            reached,
+            given_up | ~reached.pending(max_steps) | jnp.isnan(violations.scores[:, 0]),
+        )
 
     def body(carry: tuple[_Slots, Progress]) -> tuple[_Slots, Progress]:
         (places, states, steps), results = carry

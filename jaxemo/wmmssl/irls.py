@@ -84,7 +84,7 @@ def _ridge_on_simplex(point: Array, ridge: Array, step_size: Array) -> Array:
     level, _ = jax.lax.while_loop(
         lambda levels: levels[0] > levels[1],
         lambda levels: (level_for(point >= levels[0]), levels[0]),
-        (level_for(jnp.ones_like(point)), -jnp.inf),
+        (level_for(jnp.ones_like(point)), jnp.array(-jnp.inf, point.dtype)),
     )
     return damping * jnp.maximum(point - level, 0)
 

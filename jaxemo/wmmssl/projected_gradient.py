@@ -29,6 +29,7 @@ from jaxemo.wmmssl.problem import (
     sum_of_squares,
     weight_step,
 )
+from jaxemo.wmmssl.scanning import Shortlist, group_of
 
 STEPS_PER_ROUND = 8
 # Λ stays this far above the last curvature, and falls by at most this factor in a step.
@@ -87,7 +88,10 @@ def _step(
     changes = squared_lengths(new_errors - errors_ahead)
     met = 2 * jnp.sum(weights * changes) / (jnp.vdot(move, move, precision=EXACT) + 1e-13)
     curvature = jnp.maximum(CURVATURE_MARGIN * met, CURVATURE_DECAY * state.curvature)
-    overshot = jnp.vdot(move, landed - theta, precision=EXACT) < 0
+    # Momentum ends when it opposes the step, or when θ turns back: the inexact projection could
+    # otherwise keep it swinging between two points.
+    pushes = jnp.stack([move, theta - state.previous]).reshape(2, -1)
+    overshot = jnp.min(jnp.matmul(pushes, (landed - theta).ravel(), precision=EXACT)) < 0
     # Such a step goes uphill, as when a view has just gained weight. It is not taken.
     too_long = met > 2 * state.curvature
     landed, new_errors = jnp.where(too_long, theta, landed), jnp.where(too_long, errors, new_errors)
@@ -108,19 +112,22 @@ def _project(point: Array, threshold: Array) -> Array:
     return onto_simplices(shrink(point - jnp.sign(trial) * (surplus / support), threshold))
 
 
-def revise(problem: Problem, state: State, violations: Array) -> tuple[State, Array]:
+def revise(dictionary: Dictionary, state: State, violations: Shortlist) -> tuple[State, Array]:
     """Keep the images in use, and fill the rest of the set with those that promise most."""
-    size, training_size = len(state.indices), len(violations)
-    if size == training_size:
+    size = len(state.indices)
+    if size == dictionary.size:
         return state, jnp.array(False)
     norms = jnp.sqrt(sum_of_squares(state.current))
     in_use = norms > 0
     # An outsider must promise to grow well beyond a member before it takes its place.
-    promise = 0.2 * violations / state.curvature
-    scores = promise.at[state.indices].add(norms + in_use * (1.25 / size))
-    indices = jax.lax.top_k(scores, size)[1]
-    held = jnp.stack([state.current, state.previous])
-    held = working_sets.carry_over(held, state.indices, indices, training_size)
+    promise = 0.2 * violations.scores / state.curvature
+    places = group_of(state.indices, dictionary.size)
+    listed_twice = in_use & (violations.images[places] == state.indices)
+    promise = promise.at[places].min(jnp.where(listed_twice, -jnp.inf, jnp.inf))
+    scores = jnp.concatenate([jnp.where(in_use, norms + 1.25 / size, -jnp.inf), promise])
+    chosen = jax.lax.top_k(scores, size)[1]
+    indices = jnp.concatenate([state.indices, violations.images])[chosen]
+    held = jnp.take(jnp.stack([state.current, state.previous]), chosen, axis=-1, fill_value=0)
     current, previous = jax.vmap(onto_simplices)(held)
     crowded = (jnp.sum(in_use) > CROWDED_SHARE * size) & (state.rounds >= CROWDED_ROUNDS)
     return state._replace(indices=indices, current=current, previous=previous), crowded

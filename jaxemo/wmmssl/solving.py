@@ -73,7 +73,7 @@ def solve(
 
     problems = _pose(dictionary, list(queries), alpha, beta, weights)
     parts = cores.split(problems, _slot_count(dictionary, sizes[0]), shared=limits)
-    progress = [None] * len(parts)
+    progress: Sequence[Progress | None] = [None] * len(parts)
     for size in sizes:
         run = functools.partial(_solve_on, method, size, dictionary, limits)
         solutions, progress, unfinished = zip(*cores.run(run, parts, progress), strict=True)

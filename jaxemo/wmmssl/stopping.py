@@ -1,15 +1,14 @@
-"""The stopping rule that all solvers share, and the pass over all N training images behind it."""
+"""The stopping rule that all solvers share."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 
-from jaxemo.numerics import EXACT
 from jaxemo.wmmssl.dictionary import Dictionary
 from jaxemo.wmmssl.problem import (
+    TINY,
     Iterate,
     Problem,
     inverse_norms,
@@ -17,18 +16,17 @@ from jaxemo.wmmssl.problem import (
     sum_of_squares,
     weight_step,
 )
+from jaxemo.wmmssl.scanning import Shortlist, scan
 
 # The least gap that float32 can certify, as a share of the data's scale.
 GAP_FLOOR = 1e-5
-# A block's products stay in a CPU's cache.
-CPU_BLOCK_ROWS = 1024
 
 
 class Verdict(NamedTuple):
     """How S iterates stand against all N training images."""
 
     converged: Array  # [S]
-    violations: Array  # [S, N], positive where more of that image would lower J.
+    violations: Shortlist  # Positive where more of that image would lower J.
 
 
 def judge(
@@ -44,35 +42,11 @@ def judge(
 
     def violate(rows: Array, gradients: Array) -> Array:
         pull = jnp.maximum(multipliers.T[:, None] - gradients, 0)
-        return jnp.sqrt(sum_of_squares(pull)) - problems.alpha[None]
+        # The small constant keeps a score of 0 from turning subnormal on the shortlist.
+        return jnp.sqrt(sum_of_squares(pull)) - problems.alpha[None] + TINY
 
     violations = scan(dictionary, slopes, violate)
-    return Verdict(len(dictionary.rows) * jnp.max(violations, axis=1) <= allowed, violations)
-
-
-def scan(dictionary: Dictionary, vectors: Array, score: Callable[[Array, Array], Array]) -> Array:
-    """[S, N] from `score(rows [M, B, r], their products with vectors [M, B, S]) -> [B, S]`.
-
-    `vectors` is [S, M, r]. This is the only work that grows with N.
-    """
-
-    def block_scores(rows: Array) -> Array:
-        # With the large operand on the left, a CPU reads it in place instead of repacking it.
-        dimensions = ([2], [2]), ([0], [1])
-        return score(rows, jax.lax.dot_general(rows, vectors, dimensions, precision=EXACT)).T
-
-    size = dictionary.size
-    block = CPU_BLOCK_ROWS if jax.default_backend() == "cpu" else 128 * CPU_BLOCK_ROWS
-    if size <= 2 * block:
-        return block_scores(dictionary.rows)
-
-    def fill(number: Array, scores: Array) -> Array:
-        start = jnp.minimum(number * block, size - block)
-        rows = jax.lax.dynamic_slice_in_dim(dictionary.rows, start, block, axis=1)
-        return jax.lax.dynamic_update_slice_in_dim(scores, block_scores(rows), start, axis=1)
-
-    empty = jnp.empty((len(vectors), size), vectors.dtype)
-    return jax.lax.fori_loop(0, -(-size // block), fill, empty)
+    return Verdict(len(dictionary.rows) * jnp.max(violations.scores, axis=1) <= allowed, violations)
 
 
 def _conditions(

@@ -10,14 +10,14 @@ from jax import Array
 
 from jaxemo.wmmssl.dictionary import Dictionary
 from jaxemo.wmmssl.problem import TINY, Iterate, Problem, squared_lengths
-from jaxemo.wmmssl.stopping import scan
+from jaxemo.wmmssl.scanning import scan
 
 SIZES = (64, 256, 1024)
 
 
 def sizes_for(training_size: int) -> tuple[int, ...]:
     """The sizes to try in turn. A query moves on only if its set is too small for its answer."""
-    sizes = []
+    sizes: list[int] = []
     for size in SIZES:
         # Steps on all rows are shared matrix products, which beat steps on a large private set.
         if training_size <= (4 * size if sizes else size):
@@ -36,7 +36,7 @@ def gather(dictionary: Dictionary, indices: Array) -> Array:
 
 
 def nearest(dictionary: Dictionary, problems: Problem, size: int) -> Iterate:
-    """For each of S queries, the even mix of the `size` training images nearest to it."""
+    """For each of S queries, the even mix of `size` training images near it."""
     count, view_count, _ = problems.target.shape
     if size == dictionary.size:
         indices = jnp.broadcast_to(jnp.arange(size, dtype=jnp.int32), (count, size))
@@ -46,10 +46,11 @@ def nearest(dictionary: Dictionary, problems: Problem, size: int) -> Iterate:
             emphasis = problems.fixed_weights.T
 
         def closeness(rows: Array, products: Array) -> Array:
-            parts = emphasis[:, None] * (2 * products - squared_lengths(rows)[:, :, None])
+            parts = emphasis[:, None] * (2 * products - squared_lengths(rows)[:, :, None] - TINY)
             return sum(parts[1:], start=parts[0])
 
-        indices = jax.lax.top_k(scan(dictionary, problems.target, closeness), size)[1]
+        scores, images = scan(dictionary, problems.target, closeness)
+        indices = jnp.take_along_axis(images, jax.lax.top_k(scores, size)[1], axis=1)
     centres = jax.vmap(lambda each: jnp.mean(gather(dictionary, each), axis=1))(indices)
     coefficients = jnp.full((count, view_count, size), 1 / size, problems.alpha.dtype)
     return Iterate(indices, coefficients, centres - problems.target)
@@ -58,17 +59,11 @@ def nearest(dictionary: Dictionary, problems: Problem, size: int) -> Iterate:
 def widen(iterate: Iterate, size: int, training_size: int) -> Iterate:
     """The same Θ on a larger set."""
     indices, coefficients, errors = iterate
+    if size == training_size:
+        dense = jnp.zeros((len(errors), size), coefficients.dtype).at[:, indices].set(coefficients)
+        return Iterate(jnp.arange(size, dtype=indices.dtype), dense, errors)
     # At least `size - K` of the first `size` images are not members yet.
     is_member = jnp.zeros(size, bool).at[indices].set(True, mode="drop")
     (others,) = jnp.nonzero(~is_member, size=size - len(indices))
     wider = jnp.concatenate([indices, others.astype(indices.dtype)])
-    if size == training_size:
-        wider = jnp.arange(size, dtype=indices.dtype)
-    return Iterate(wider, carry_over(coefficients, indices, wider, training_size), errors)
-
-
-def carry_over(values: Array, old: Array, new: Array, training_size: int) -> Array:
-    """Values [..., K] held on the images `old`, as held on `new`; zero for newcomers."""
-    slot_of = jnp.full(training_size, len(old), old.dtype)
-    slot_of = slot_of.at[old].set(jnp.arange(len(old), dtype=old.dtype))
-    return jnp.take(values, slot_of[new], axis=-1, fill_value=0)
+    return Iterate(wider, jnp.pad(coefficients, ((0, 0), (0, len(others)))), errors)

@@ -12,7 +12,7 @@ import pytest
 import jaxemo
 from jaxemo.io.feature_files import write_features
 
-MAIN = "import sys, jax, jaxemo.cli; code = jaxemo.cli.main(); assert jax.device_count() == 4; sys.exit(code)"
+MAIN = "import jax, jaxemo.cli; assert (jaxemo.cli.main(), jax.device_count()) == (0, 4)"
 
 
 @pytest.mark.parametrize("processes", [1, 2])

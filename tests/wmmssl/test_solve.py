@@ -117,6 +117,18 @@ def test_working_sets_give_the_full_problems_answer_even_when_the_first_is_too_s
     assert_optimal(views, labels, queries, solution, 1e-3, 2.0)
 
 
+def test_a_large_training_set_is_searched_to_its_last_row():
+    views, labels, queries = make_problem(size=4500, widths=(6, 6), queries=2)
+    for view, query in zip(views, queries, strict=True):
+        query[0] = 2 + query[0]
+        view[-1] = query[0] - 0.1
+    dictionary = wmmssl.prepare(views, labels)
+    solution = wmmssl.solve(dictionary, queries, tolerance=2e-3)
+    assert_optimal(views, labels, queries, solution, 0.1, 2.0)
+    assert wmmssl.coefficients(dictionary, solution)[0, -1].min() > 0.9
+    assert all(len(set(row)) == len(row) for row in solution.indices.tolist())
+
+
 def test_a_query_does_not_depend_on_its_batch():
     views, labels, queries = make_problem(size=200, widths=(8, 12), queries=40)
     dictionary = wmmssl.prepare(views, labels)
@@ -161,6 +173,15 @@ def test_it_converges_when_a_small_beta_leaves_views_without_weight(data):
     dictionary = wmmssl.prepare([view[:224] for view in views], labels)
     solution = wmmssl.solve(dictionary, [view[224:] for view in views], alpha=0.01, beta=0.01)
     assert np.mean(solution.weights == 0) > 0.5
+    assert np.all(solution.converged)
+
+
+def test_momentum_does_not_swing_for_ever_on_real_near_duplicates(data):
+    with np.load(data / "emotion6" / "views.npz") as file:
+        order = np.random.default_rng(1005).permutation(1980)
+        raw, labels = file["clip"][order].astype(np.float32), file["labels"][order]
+    view = projection.apply(projection.fit(raw[:990], standardise=False), raw)
+    solution = wmmssl.solve(wmmssl.prepare([view[:990]], labels[:990]), [view[990:]], max_steps=200)
     assert np.all(solution.converged)
 
 

@@ -1,4 +1,4 @@
-"""The logits that the head starts from: the training mean's, and zero-shot scores if there are any."""
+"""The logits that the head starts from: the training mean's, and any zero-shot scores."""
 
 import jax.numpy as jnp
 import numpy as np

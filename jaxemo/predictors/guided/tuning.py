@@ -1,4 +1,4 @@
-"""Cross-validating the head's prior: how far to trust the views, and how far the zero-shot scores."""
+"""Cross-validating the head's prior: how far to trust the views and the zero-shot scores."""
 
 from typing import NamedTuple
 
