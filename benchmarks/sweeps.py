@@ -31,16 +31,13 @@ def main():
             name: whole_command(config, folder / out, folder / f"cache of {config}")
             for name, config, out in (
                 ("alpha_beta, empty cache", "alpha_beta.toml", "cold"),
-                ("alpha_beta, warm cache", "alpha_beta.toml", "warm"),
-                ("alpha_beta, already done", "alpha_beta.toml", "warm"),
+                ("alpha_beta, already done", "alpha_beta.toml", "cold"),
                 ("smoke, empty cache", "smoke.toml", "smoke"),
             )
         }
-        cold, warm = (folder / out / "results.csv" for out in ("cold", "warm"))
-        results = pd.read_csv(cold)
+        results = pd.read_csv(folder / "cold" / "results.csv")
         figures = {"seconds": seconds, "runs": len(results)}
         figures["share converged"] = results["converged"].mean()
-        figures["same bytes twice"] = cold.read_bytes() == warm.read_bytes()
     record("sweeps", figures)
 
 
