@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -14,7 +15,7 @@ import numpy as np
 from jaxemo.errors import InputError
 from jaxemo.io.tables import read_text
 from jaxemo.text import plutchik
-from jaxemo.text.lexicon import Lexicon, read_lines, split_cells, vader
+from jaxemo.text.lexicon import Lexicon, headed_table, read_lines, split_cells, vader
 from jaxemo.text.tokens import NEGATED, tokenize
 
 Seeds = dict[str, list[str]]  # Emotion -> words.
@@ -37,6 +38,7 @@ def read_seeds(source: str | Path | Mapping[str, Any]) -> Seeds:
         if not (isinstance(words, str) or all(isinstance(word, str) for word in _listed(words))):
             raise InputError(f"{label}: give {name!r} a list of words.")
         tokens = tokenize(words if isinstance(words, str) else " ".join(words))
+        name = unicodedata.normalize("NFKC", name)
         name = next((known for known in seeds if known.casefold() == name.casefold()), name)
         seeds[name] = list(dict.fromkeys(seeds.get(name, []) + tokens))
     if empty := [name for name, words in seeds.items() if not (name and words)]:
@@ -51,17 +53,22 @@ def _listed(words: Any) -> Sequence:
 
 
 def _file_rows(path: Path) -> Any:
-    lines = read_lines(path)
+    if not path.is_file():
+        raise InputError(f"{path} is not a file; --seeds takes plutchik, none or a file.")
     if parse := {".json": json.loads, ".toml": tomllib.loads}.get(path.suffix.lower()):
         try:
             return parse(read_text(path)).items()  # type: ignore[operator]
         except (ValueError, AttributeError) as error:
             raise InputError(f"{path} must map each emotion to its words ({error}).") from None
+    if (table := headed_table(path)) is not None:
+        names = [column for column in table if column in _HEADINGS]
+        if not names:
+            raise InputError(f"{path} has no column headed 'emotion'; add that heading.")
+        return zip(table[names[0]], table["word"], strict=True)
     rows = []
-    for _, line in lines:
-        name, *words = re.split(
-            r"[:=,;\t|]" if re.search(r"[:=,;\t|]", line) else r"\s", line, maxsplit=1
-        )
+    for _, line in read_lines(path):
+        separator = r"[:=,;\t|]" if re.search(r"[:=,;\t|]", line) else r"\s"
+        name, *words = re.split(separator, line.lstrip(",;|"), maxsplit=1)
         rows.append((name.strip(' "'), " ".join(split_cells("".join(words)))))
     return rows[1:] if rows and rows[0][0].casefold() in _HEADINGS else rows
 

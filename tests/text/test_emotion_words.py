@@ -63,6 +63,7 @@ def test_a_word_that_fits_no_seeded_emotion_is_left_out():
         ("word,score\ngood,2\nbad,-4\n", {"good": 0.5, "bad": -1}),
         ('"good";"0,5"\n"bad";"−1"\n', {"good": 0.5, "bad": -1}),
         ("good\t2.0\t0.5\t[2, 2]\nbad\t-4\t0.5\t[-4]\n", {"good": 0.5, "bad": -1}),
+        ("My list\nscore;Word;note\n5E-1;good;x\n-1;bad;y\n", {"good": 0.5, "bad": -1}),
         ("good positive\nbad\tNegative\n", {"good": 0.5, "bad": -0.5}),
         (
             "type=strongsubj len=1 word1=good pos1=adj stemmed1=n m priorpolarity=positive\n"
@@ -74,6 +75,12 @@ def test_a_word_that_fits_no_seeded_emotion_is_left_out():
 def test_lexicon_files(tmp_path, text, expected):
     (path := tmp_path / "words.txt").write_bytes(text.encode("utf-8-sig"))
     assert read_lexicon(path) == expected
+
+
+def test_a_valence_that_is_no_number_is_named(tmp_path):
+    (path := tmp_path / "words.txt").write_text("good,1\nbad,(0.5)\n")
+    with pytest.raises(InputError, match=r"line 2: '\(0.5\)' is no valence"):
+        read_lexicon(path)
 
 
 def test_the_real_mpqa_lexicon(data):
@@ -88,6 +95,7 @@ def test_the_real_mpqa_lexicon(data):
         ("s.txt", "pride proud triumph\ncalm quiet\n"),
         ("s.csv", "emotion,word\npride,proud\ncalm,quiet\nPride,triumph\n"),
         ("s.csv", 'pride;"proud, triumph";\n;;\ncalm;quiet;\n'),
+        ("s.csv", "word,emotion,by\nproud,pride,x\nquiet,calm,x\ntriumph,pride,x\n"),
         ("s.json", '{"pride": ["proud", "triumph"], "calm": "quiet"}'),
         ("s.toml", 'pride = ["proud", "triumph"]\ncalm = ["quiet"]'),
     ],
