@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import jaxemo
 from jaxemo.errors import InputError
 from jaxemo.io import outputs
 from jaxemo.io.outputs import PathLike
@@ -45,7 +46,6 @@ def index(
     """
     from jaxemo.retrieval import analysis, building, entries
     from jaxemo.runtime import enable_compile_cache
-    from jaxemo.topics.inference import as_model
 
     if out is not None:
         outputs.check_folder(out, store.KIND)
@@ -53,7 +53,7 @@ def index(
         raise InputError("a model has its own emotions; leave out --emotions or --model.")
     enable_compile_cache()
     earlier = building.earlier_index(out)
-    topics = None if topics_model is None else as_model(topics_model)
+    topics = None if topics_model is None else jaxemo.topics.inference.as_model(topics_model)
     given = entries.read(data, features, text_columns, topics)
     plan = analysis.plan(given, model, topics, emotions, embeddings)
     built = building.build(given, plan, earlier, skip_unreadable)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import joblib
 import numpy as np
@@ -17,13 +17,13 @@ from jaxemo.retrieval.entries import Entries, without_text
 from jaxemo.retrieval.store import Description
 from jaxemo.retrieval.vectors import EMBEDDING
 from jaxemo.text import views as text_views
-from jaxemo.text.vocabulary import EMOTIONS, TOPICS
-from jaxemo.topics import TopicModel, inference
 from jaxemo.vision.encoders import weights
 from jaxemo.vision.extraction import provenance_of
 
+if TYPE_CHECKING:
+    from jaxemo.topics import TopicModel
+
 KEPT_EXAMPLES = 12
-KEPT_WORDS = 10
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Analysis:
     """The models of an index, and the views that its vectors come from (name -> provenance)."""
 
     model: predictors.Model | None
-    topics: TopicModel | None
+    topics: "TopicModel | None"
     vector_views: dict[str, Any]
 
     def describe(self, entries: Entries) -> Description:
@@ -39,7 +39,9 @@ class Analysis:
         if self.model is not None:
             about |= {name: getattr(self.model, name) for name in ("emotions", "method", "views")}
         if self.topics is not None:
-            about |= _describe_topics(self.topics)
+            from jaxemo.retrieval.topic_columns import describe_topics
+
+            about |= describe_topics(self.topics)
         models = [_content(model) for model in (self.model, self.topics) if model is not None]
         recipe = joblib.hash((jaxemo.__version__, models, self.vector_views))
         return Description(entries.title, entries.noun, recipe=recipe, **about)
@@ -62,7 +64,9 @@ class Analysis:
                 {name: seen[name] for name in self.vector_views}
             )
         if self.topics is not None:
-            columns |= _topic_columns(self.topics, entries, skip_unreadable)
+            from jaxemo.retrieval.topic_columns import topic_columns
+
+            columns |= topic_columns(self.topics, entries, skip_unreadable)
         pictured = np.array([image is not None for image in entries.posts.images])
         if entries.visual is not None or not seen:  # No image file was opened for a view.
             return columns, np.zeros_like(pictured)
@@ -72,7 +76,7 @@ class Analysis:
 def plan(
     entries: Entries,
     model: Any,
-    topics: TopicModel | None,
+    topics: "TopicModel | None",
     emotions: Sequence[str] | None,
     embeddings: bool | None,
 ) -> Analysis:
@@ -155,25 +159,3 @@ def _first_columns(array: np.ndarray) -> np.ndarray:
 
 def _absent(views: Sequence[np.ndarray]) -> np.ndarray:
     return np.all([np.isnan(view[:, 0]) for view in views], axis=0)
-
-
-def _describe_topics(model: TopicModel) -> dict[str, Any]:
-    words = {side: list(map(list, model.top_words(side, KEPT_WORDS))) for side in model.sides}
-    return {
-        "topics": model.labels,
-        "topic_words": words[TOPICS],
-        "topic_emotions": model.emotions,
-        "emotion_words": words.get(EMOTIONS, []),
-    }
-
-
-def _topic_columns(
-    model: TopicModel, entries: Entries, skip_unreadable: bool
-) -> dict[str, np.ndarray]:
-    streams = inference.streams_of(model, entries.posts, entries.features, skip_unreadable)
-    known, names = inference.known_tokens(streams), {TOPICS: "topics", EMOTIONS: "topic_emotions"}
-    # Without tokens, a post gets the corpus's mixture, which would pass for its own.
-    return {
-        names[side]: np.asarray(mixtures * (known[side] > 0)[:, None], np.float32)
-        for side, mixtures in model.mixtures(streams).items()
-    }

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,9 @@ from jaxemo.io.images import find_images
 from jaxemo.io.names import canonical
 from jaxemo.io.posts import Posts, read_posts
 from jaxemo.retrieval import digests
-from jaxemo.topics import TopicModel, inference
+
+if TYPE_CHECKING:
+    from jaxemo.topics import TopicModel
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Entries:
 
 
 def read(
-    data: Any, features: Any, text_columns: Sequence[str] | None, topics: TopicModel | None
+    data: Any, features: Any, text_columns: Sequence[str] | None, topics: "TopicModel | None"
 ) -> Entries:
     """The entries of `jaxemo.index`'s first argument."""
     path = Path(data) if isinstance(data, str | os.PathLike) else None
@@ -73,7 +75,9 @@ def read(
         if topics is None:
             posts = read_posts(data, text_columns, bare=features is not None)
         else:  # It knows which columns its text came from.
-            posts = inference.read_for(topics, data, text_columns, features)
+            from jaxemo.topics.inference import read_for
+
+            posts = read_for(topics, data, text_columns, features)
         entries = Entries(posts, title, "post", path.parent if path else Path())
     elif path is None:
         images = {os.fspath(image): Path(image) for image in data}
