@@ -21,6 +21,7 @@ from benchmarks.harness import data_folder, record
 from benchmarks.search_speed import command
 from jaxemo.vision import threads
 
+SIZES = (100, 10_000)
 # Frame times in milliseconds while the page scrolls by this many pixels a frame.
 SCROLL = """step => new Promise(done => {
   const times = [];
@@ -59,10 +60,17 @@ def write_crops(photos, folder, numbers):
         list(pool.map(write, numbers))
 
 
+def prepare(source, photos, folder):
+    model = folder / "model"
+    jaxemo.fit(source / "images", source / "ground_truth.txt", views="elements", out=model)
+    for count in SIZES:
+        write_crops(photos, folder / f"images-{count}", range(count))
+    time.sleep(2)  # Younger files are always read again.
+    return model
+
+
 def commands(photos, model, folder, count):
     images, index, report = (folder / f"{name}-{count}" for name in ("images", "index", "report"))
-    write_crops(photos, images, range(count))
-    time.sleep(2)  # Younger files are always read again.
     shell_index = ("index", images, "--model", model, "--no-embeddings", "--out", index)
     figures = {
         "index, shell": seconds(command, *shell_index),
@@ -103,9 +111,8 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["JAXEMO_CACHE"] = str(folder / "cache")
-        model, training = folder / "model", source / "images"
-        jaxemo.fit(training, source / "ground_truth.txt", views="elements", out=model)
-        figures = {f"{n} images, s": commands(photos, model, folder, n) for n in (100, 10_000)}
+        model = prepare(source, photos, folder)
+        figures = {f"{n} images, s": commands(photos, model, folder, n) for n in SIZES}
         figures["10000 images in Chromium"] = in_browser(folder / "report-10000" / "index.html")
     record("report_speed", figures)
 

@@ -42,7 +42,7 @@ def _rings(grey: Array) -> Array:
     """Bilinear samples on circles about the centre, [radius, angle]."""
     angles = np.arange(_ANGLES) * 2 * np.pi / _ANGLES
     y, x = (
-        jnp.outer(_RADII, wave(angles).astype(np.float32)) + (SIDE - 1) / 2
+        jnp.outer(jnp.asarray(_RADII), jnp.asarray(wave(angles), jnp.float32)) + (SIDE - 1) / 2
         for wave in (np.sin, np.cos)
     )
     top, left = (jnp.clip(position.astype(jnp.int32), 0, SIDE - 2) for position in (y, x))

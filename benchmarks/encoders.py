@@ -1,40 +1,26 @@
-"""Extraction beside its peers, on real photos. It needs the `peers` extra.
+"""The encoders beside transformers and timm. It needs the `peers` extra.
 
-Encoders are timed from the file to the vector, with weights loaded and nothing cached.
-Descriptors are timed on decoded squares, with the same number of threads on both sides.
+Both sides are timed from the file to the vector, with weights loaded and no features cached.
 """
 
 import os
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import islice
 
-import numpy as np
 import timm
 import torch
 import transformers
 from PIL import Image
-from threadpoolctl import threadpool_limits
 
-from benchmarks import plain_descriptors
-from benchmarks.harness import data_folder, measure, record
-from jaxemo.io.images import find_images, read_image
-from jaxemo.vision import programs, threads
+from benchmarks.descriptors import per_image, photos
+from benchmarks.harness import record
+from jaxemo.runtime import enable_compile_cache
+from jaxemo.vision import threads
 from jaxemo.vision.encoders import weights
 from jaxemo.vision.extraction import extract
-from jaxemo.vision.registry import resolve_views
-from jaxemo.vision.squares import square
 
-PHOTOS = 48
 TORCH_BATCH = 8
 PRECISIONS = ("float32", "bfloat16")
-
-
-def per_image(function, repeats=3):
-    """Milliseconds, and the result."""
-    timing = measure(function, repeats)
-    return 1000 * timing.steady / PHOTOS, timing.result
 
 
 def uncached(files, views, precision="bfloat16"):
@@ -80,27 +66,16 @@ def encoder_figures(files, view, peer):
     return figures
 
 
-def descriptor_figures(files, view):
-    squares = [square(read_image(path), view.framing) for path in files.values()]
-    program, plain = programs.program_for((view,)), getattr(plain_descriptors, view.name)
-    with ThreadPoolExecutor(threads.WORKERS) as pool, threadpool_limits(1):
-        ours, _ = per_image(lambda: list(pool.map(lambda one: program([one]), squares)))
-        theirs, _ = per_image(
-            lambda: list(pool.map(lambda one: plain(one / np.float32(255)), squares)), 1
-        )
-    return {"ms": ours, "plain_ms": theirs, "speed_up": theirs / ours}
-
-
 def main():
-    files = dict(islice(find_images(data_folder() / "flickr_ldl" / "images").items(), PHOTOS))
+    enable_compile_cache()
+    files = photos()
     figures = {
         "peers": {module.__name__: module.__version__ for module in (torch, transformers, timm)},
-        "descriptors": {v.name: descriptor_figures(files, v) for v in resolve_views("handcrafted")},
-        "handcrafted_ms": per_image(partial(uncached, files, "handcrafted"))[0],
         "siglip2": encoder_figures(files, "siglip2", siglip_peer),
+        "handcrafted_ms": per_image(partial(uncached, files, "handcrafted"))[0],
         "cnn": encoder_figures(files, "cnn", resnet_peer),
     }
-    record("views", figures)
+    record("encoders", figures)
 
 
 if __name__ == "__main__":
