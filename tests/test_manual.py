@@ -29,7 +29,7 @@ def test_the_demo_learns_and_shows_it(demo):
     assert held_out["top1"] > 0.6
     assert model.image_folder == demo / "images"
     assert (demo / "predictions.png").read_bytes().startswith(b"\x89PNG")
-    assert "simulated" in (demo / "report" / "index.html").read_text("utf-8")
+    assert "simulated" in (demo / "report" / "data.js").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -32,8 +32,10 @@ from jaxemo.wmmssl.problem import (
 from jaxemo.wmmssl.scanning import Shortlist, group_of
 
 STEPS_PER_ROUND = 8
-# Λ stays this far above the last curvature, and falls by at most this factor in a step.
-CURVATURE_MARGIN, CURVATURE_DECAY = 1.5, 0.8
+# Λ stays this far above the last curvature, and falls by at most this share in a step.
+CURVATURE_MARGIN, CURVATURE_DECAY = 1.5, 0.2
+# After this many rounds Λ falls ever more slowly: a hard problem needs long, unbroken momentum.
+BOLD_ROUNDS = 6
 # A set that is this full after this many rounds is too small.
 CROWDED_SHARE, CROWDED_ROUNDS = 0.94, 8
 
@@ -87,7 +89,8 @@ def _step(
     new_errors = reconstruction_errors(rows, problem.target, landed)
     changes = squared_lengths(new_errors - errors_ahead)
     met = 2 * jnp.sum(weights * changes) / (jnp.vdot(move, move, precision=EXACT) + 1e-13)
-    curvature = jnp.maximum(CURVATURE_MARGIN * met, CURVATURE_DECAY * state.curvature)
+    decay = CURVATURE_DECAY * jnp.minimum(1, BOLD_ROUNDS / (state.rounds + 1)) ** 2
+    curvature = jnp.maximum(CURVATURE_MARGIN * met, (1 - decay) * state.curvature)
     # Momentum ends when it opposes the step, or when θ turns back: the inexact projection could
     # otherwise keep it swinging between two points.
     pushes = jnp.stack([move, theta - state.previous]).reshape(2, -1)

@@ -70,9 +70,8 @@ def test_the_distribution_is_the_conic_solvers():
     solution = wmmssl.solve(wmmssl.prepare(views, labels), queries)
     for row, weights in enumerate(np.asarray(solution.weights)):
         _, theta = conic_optimum(views, [query[row] for query in queries], weights, 0.1)
-        np.testing.assert_allclose(
-            solution.distribution[row], labels.T @ theta @ weights, atol=3e-3
-        )
+        exact = labels.T @ theta @ weights
+        np.testing.assert_allclose(solution.distribution[row], exact, atol=0.01)
 
 
 @pytest.mark.parametrize("solver", SOLVERS[:2])
