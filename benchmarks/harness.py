@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import statistics
 import time
 from pathlib import Path
@@ -40,13 +41,19 @@ def measure(function, repeats=5):
 def record(name, figures):
     """Print `figures` and store them, with the machine and versions, in results/benchmarks/."""
     machine = {"device": jax.devices()[0].device_kind, "cores": os.cpu_count()}
-    machine["architecture"] = platform.machine()
+    machine["processor"] = _processor()
     text = json.dumps(
         {"machine": machine, "versions": package_versions(), "figures": _rounded(figures)}, indent=2
     )
     RESULTS.mkdir(parents=True, exist_ok=True)
     (RESULTS / f"{name}.json").write_text(text + "\n")
     print(text)
+
+
+def _processor():
+    listing = Path("/proc/cpuinfo")
+    named = listing.exists() and re.search(r"model name\s*: (.*)", listing.read_text())
+    return named[1] if named else platform.machine()
 
 
 def _rounded(value):

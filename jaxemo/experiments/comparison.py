@@ -71,6 +71,14 @@ class Comparison:
             for method, means in self.means.iterrows()
         }
 
+    def frame(self) -> pd.DataFrame:
+        """`method`, its number of `runs`, and each metric's `_mean` and `_std`."""
+        summary = pd.concat(
+            [self.means.add_suffix("_mean"), self.deviations.add_suffix("_std")], axis=1
+        )[[f"{metric}_{statistic}" for metric in METRICS for statistic in ("mean", "std")]]
+        summary.insert(0, "runs", [len(runs) for runs in self.image_scores.values()])
+        return summary.reset_index()
+
     def table(
         self,
         metrics: Sequence[str] = tuple(METRICS),
@@ -107,15 +115,11 @@ class Comparison:
 
     def save(self, path: PathLike) -> None:
         """Write the splits, scores, tests and tables into a folder, whole or not at all."""
-        summary = pd.concat(
-            [self.means.add_suffix("_mean"), self.deviations.add_suffix("_std")], axis=1
-        )[[f"{metric}_{statistic}" for metric in METRICS for statistic in ("mean", "std")]]
-        summary.insert(0, "runs", [len(runs) for runs in self.image_scores.values()])
         with replacing_folder(path, KIND) as folder:
             write_csv(splits_frame(self.splits, self.files), folder / "splits.csv")
             write_csv(self.scores, folder / "scores.csv")
             write_csv(self.tests, folder / "tests.csv")
-            write_csv(summary.reset_index(), folder / "table.csv")
+            write_csv(self.frame(), folder / "table.csv")
             (folder / "table.md").write_text(self.table().markdown(), "utf-8")
             # More columns than the paper's four do not fit a page.
             (folder / "table.tex").write_text(self.table(PAPER_METRICS).latex(), "utf-8")

@@ -1,13 +1,12 @@
 """A study's configuration: some data sets, and the methods to compare on each."""
 
-import os
-import tomllib
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from jaxemo.errors import InputError, unknown
+from jaxemo.errors import InputError
+from jaxemo.io import configs
 from jaxemo.io.outputs import PathLike
-from jaxemo.io.tables import read_text
 
 
 @dataclass(frozen=True)
@@ -30,32 +29,25 @@ class DataSet:
 
 def read_sets(path: PathLike) -> list[DataSet]:
     """The sets of a TOML file. Their paths are relative to it and may hold `$VARIABLES`."""
+    top = configs.read_toml(path)
     try:
-        tables = tomllib.loads(read_text(Path(path))).get("sets")
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not TOML: {error}.") from None
-    if not isinstance(tables, list) or not tables:
-        raise InputError(f"{path} has no [[sets]] table.")
-    sets = [_data_set(table, Path(path)) for table in tables]
-    names = [each.name for each in sets]
-    if len(set(names)) < len(names) or not all(str(name).isidentifier() for name in names):
-        raise InputError(f"{path}: give each set its own name of letters, digits and underscores.")
+        configs.check_keys(top, ["sets"])
+        if not top.get("sets"):
+            raise InputError("add a [[sets]] table.")
+        tables = configs.checked(top["sets"], "sets", list)
+        sets = [_data_set(table, Path(path).parent) for table in tables]
+        names = [each.name.lower() for each in sets]
+        if len(set(names)) < len(names) or not all(map(str.isidentifier, names)):
+            raise InputError("give each set its own name of letters, digits and underscores.")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     return sets
 
 
-def _data_set(table: dict, path: Path) -> DataSet:
-    known = {field.name: field for field in fields(DataSet)}
-    for key in table.keys() - known.keys():
-        raise InputError(f"{path}: {unknown('key', key, known)}")
-    for key, field in known.items():
-        if field.default is MISSING and key not in table:
-            raise InputError(f"{path}: a set lacks {key!r}.")
-    paths = {
-        key: path.parent / os.path.expandvars(table[key])
-        for key in table.keys() & {"data", "labels"}
-    }
-    for key, found in paths.items():
-        if not found.exists():
-            raise InputError(f"{path}: {table[key]} does not exist; set any variable in it.")
-    table.update((key, str(found)) for key, found in paths.items())
-    return DataSet(**table)
+def _data_set(table: Any, folder: Path) -> DataSet:
+    given = configs.as_record(DataSet, configs.checked(table, "each of sets", dict))
+    return replace(
+        given,
+        data=str(configs.locate(given.data, folder)),
+        labels=given.labels and str(configs.locate(given.labels, folder)),
+    )

@@ -12,7 +12,7 @@ import pandas as pd
 import jaxemo
 from jaxemo import datasets, plots
 from jaxemo.console import log
-from jaxemo.errors import unknown
+from jaxemo.errors import InputError, unknown
 from jaxemo.experiments.comparison import PAPER_METRICS, Comparison
 from jaxemo.experiments.contenders import parse_methods
 from jaxemo.experiments.splits import random_splits
@@ -45,6 +45,9 @@ def study(
     chosen = [sets[name] for name in only or sets]
     for data_set in chosen:
         parse_methods(data_set.methods)
+        for path in filter(None, (data_set.data, data_set.labels)):
+            if not Path(path).exists():
+                raise InputError(f"{config}: {path} does not exist.")
     check_folder(out, KIND)
 
     comparisons, curves, counts = {}, {}, {}
@@ -144,9 +147,7 @@ def _write_tables(folder: Path, data_set: DataSet, comparison: Comparison) -> No
     )
     stem.with_suffix(".md").write_text(table.markdown(), "utf-8")
     stem.with_suffix(".tex").write_text(table.latex(), "utf-8")
-    summary = comparison.means.join(comparison.deviations, rsuffix="_std")
-    summary.insert(0, "splits", [len(runs) for runs in comparison.image_scores.values()])
-    write_csv(summary.round(5).reset_index(), stem.with_suffix(".csv"))
+    write_csv(comparison.frame().round(5), stem.with_suffix(".csv"))
     tests = comparison.tests[comparison.tests["metric"].isin(PAPER_METRICS)]
     write_csv(tests.round(6), folder / f"{data_set.name}_tests.csv")
 
