@@ -15,7 +15,8 @@ from jaxemo.io.feature_files import FeatureSet
 from jaxemo.io.images import find_images
 from jaxemo.io.names import join
 from jaxemo.io.posts import Posts, read_posts
-from jaxemo.io.votes import Votes, attach, read_votes
+from jaxemo.io.vote_joining import attach
+from jaxemo.io.votes import Votes, read_votes
 from jaxemo.predictors import registry
 from jaxemo.text import views as text_views
 from jaxemo.vision.extraction import extract

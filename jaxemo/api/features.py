@@ -44,7 +44,8 @@ def features(
         if Path(out).suffix.lower() != ".npz":
             raise InputError(f"{out}: a feature file's name must end in .npz.")
     if labels is not None:
-        from jaxemo.io import votes  # It loads pandas, which a folder alone does not need.
+        # These load pandas, which a folder alone does not need.
+        from jaxemo.io import vote_joining, votes
 
         rated = votes.read_votes(labels, emotions=emotions, rename=rename, min_votes=min_votes)
     elif emotions or rename:
@@ -52,7 +53,7 @@ def features(
     enable_compile_cache()
     extracted = extract(_images(data), views, skip_unreadable=skip_unreadable)
     if labels is not None:
-        extracted = votes.attach(extracted, rated)
+        extracted = vote_joining.attach(extracted, rated)
     if out is not None:
         feature_files.write_features(extracted, out)
     return extracted

@@ -10,7 +10,8 @@ from jaxemo import metrics
 from jaxemo.errors import InputError
 from jaxemo.io.feature_files import FeatureSet
 from jaxemo.io.predictions import Predictions
-from jaxemo.io.votes import Votes, attach, emotion_order
+from jaxemo.io.vote_joining import attach, emotion_order
+from jaxemo.io.votes import Votes
 
 _all_metrics = jax.jit(metrics.all_metrics)
 

@@ -75,3 +75,8 @@ def _any_extension(name: str) -> list[str]:
 def _any_folder(name: str) -> list[str]:
     tails = [name[slash.end() :] for slash in re.finditer("/", name)]
     return tails + [IMAGE_SUFFIX.sub("", tail) for tail in tails]
+
+
+def fold(emotion: str) -> str:
+    """The form in which two spellings of an emotion are compared."""
+    return unicodedata.normalize("NFKC", emotion).casefold()

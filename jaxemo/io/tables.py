@@ -53,7 +53,8 @@ def read_table(source: TableSource) -> pd.DataFrame:
             raise
         except Exception as error:  # openpyxl and Arrow raise many types for a damaged file.
             raise InputError(f"{label} cannot be read as a table: {error}") from None
-    return _tabulate([row for row in rows if any(row[1])], label)
+    # A table pasted from a chat or a wiki keeps its code fence.
+    return _tabulate([row for row in rows if any(row[1]) and row[1] != ["```"]], label)
 
 
 def describe(source: object) -> str:

@@ -88,7 +88,7 @@ def infer(fitted: Fitted, counts: Mapping[str, Any]) -> np.ndarray:
     """
     priors = fitted.posterior
     checked = as_counts(counts, priors)
-    cells = priors.components * np.sum([m.indptr for m in checked.values()], 0, dtype=np.int64)
+    cells = priors.components * np.stack([m.indptr for m in checked.values()]).sum(0, np.int64)
     eager = cells[-1] <= variational.EAGER_CELLS
     firsts = np.unique(cells[:-1] // INFER_CELLS, return_index=True)[1]
     mixtures = np.empty((post_count(checked), priors.components), np.float32)

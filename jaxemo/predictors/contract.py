@@ -34,8 +34,6 @@ class Estimate(NamedTuple):
     distribution: np.ndarray  # [T, L]
     weights: np.ndarray | None = None  # [T, M], each view's say.
     examples: np.ndarray | None = None  # [T, K], positions in the training set.
-    shares: np.ndarray | None = (
-        None  # [T, K], the part of the distribution that each one's votes are.
-    )
+    shares: np.ndarray | None = None  # [T, K], each one's part in the distribution.
     converged: np.ndarray | None = None  # [T]
     disagreement: np.ndarray | None = None  # [T], if the method knows better than 1 − Σp².

@@ -10,7 +10,7 @@ import numpy as np
 from jaxemo.console import log
 from jaxemo.errors import InputError
 from jaxemo.io.feature_files import FeatureSet
-from jaxemo.io.votes import fold
+from jaxemo.io.names import fold
 from jaxemo.predictors import registry
 from jaxemo.predictors.contract import Training
 from jaxemo.predictors.model import Model

@@ -41,14 +41,11 @@ def _solver(name: str) -> Callable[[Any, Any], wmmssl.Solution]:
 
 def blend(solution: wmmssl.Solution, carried: Any, rest: np.ndarray) -> Estimate:
     """The mix of examples for the share `carried` of each prediction, and `rest` for the others."""
-    shares = np.einsum("tm,tmk->tk", solution.weights, solution.values)
-    return jax.tree.map(
-        np.asarray,
-        Estimate(
-            distribution=carried * solution.distribution + (1 - carried) * rest,
-            weights=solution.weights,
-            examples=solution.indices,
-            shares=carried * shares,
-            converged=solution.converged,
-        ),
+    found = jax.device_get(solution)
+    return Estimate(
+        distribution=carried * found.distribution + (1 - carried) * rest,
+        weights=found.weights,
+        examples=found.indices,
+        shares=carried * np.einsum("tm,tmk->tk", found.weights, found.values),
+        converged=found.converged,
     )

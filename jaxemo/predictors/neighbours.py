@@ -13,7 +13,7 @@ from jaxemo.numerics import EXACT
 BLOCK_ROWS = 32_768
 
 
-def squared_distances(a: Array, b: Array) -> Array:
+def squared_distances(a: Array | np.ndarray, b: Array | np.ndarray) -> Array:
     """[A, B] for rows [A, d] and [B, d]."""
     lengths = jnp.sum(a * a, axis=1)[:, None] + jnp.sum(b * b, axis=1)[None]
     return jnp.maximum(lengths - 2 * jnp.matmul(a, b.T, precision=EXACT), 0)

@@ -69,7 +69,9 @@ def predict(fitted: Fitted, views: list[np.ndarray]) -> Estimate:
 
 
 def _solve(stored: Fitted, queries: np.ndarray, alphas: tuple[Any, ...]) -> list[wmmssl.Solution]:
-    return devices.map_rows(_solve_batch, (mixing.restore(stored), np.float32(alphas)), queries)
+    return devices.map_rows(
+        _solve_batch, (mixing.restore(stored), np.array(alphas, np.float32)), queries
+    )
 
 
 def _solve_batch(shared: tuple[wmmssl.Dictionary, Array], queries: Array) -> list[wmmssl.Solution]:

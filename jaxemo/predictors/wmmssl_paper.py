@@ -39,4 +39,4 @@ def predict(fitted: Fitted, views: list[np.ndarray]) -> Estimate:
     queries = projection.apply_all(fitted["projections"], views)
     solver = list(SOLVERS)[fitted["solver"]]
     solution = mixing.solve(fitted["dictionary"], queries, solver=solver, **fitted["chosen"])
-    return mixing.blend(solution, 1.0, solution.distribution)
+    return mixing.blend(solution, 1.0, np.asarray(solution.distribution))

@@ -47,7 +47,7 @@ def fit(key: Array, training: Training, settings: Settings) -> Fitted:
     # With one view, neither changes anything.
     candidates = list(itertools.product(alphas, betas))[: None if len(views) > 1 else 1]
 
-    def predict_fold(kept: np.ndarray, held: np.ndarray) -> list[np.ndarray]:
+    def predict_fold(kept: np.ndarray, held: np.ndarray) -> list[Array]:
         dictionary = _prepare([view[kept] for view in views], labels[kept])
         queries = [view[held] for view in views]
         return [_solve(dictionary, standing, queries, *each).distribution for each in candidates]

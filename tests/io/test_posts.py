@@ -41,3 +41,8 @@ def test_bad_tables(tmp_path, text, columns, cause):
     (tmp_path / "posts.csv").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_posts(tmp_path / "posts.csv", columns)
+
+
+def test_a_code_fence_is_no_post(tmp_path):
+    (path := tmp_path / "posts.csv").write_text("```csv\nid,text\n1,sun\n2,rain\n```\n")
+    assert read_posts(path).ids == ["1", "2"]

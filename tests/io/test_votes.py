@@ -7,7 +7,8 @@ import pytest
 
 from jaxemo import InputError
 from jaxemo.io.feature_files import FeatureSet, read_features, write_features
-from jaxemo.io.votes import attach, read_votes
+from jaxemo.io.vote_joining import attach
+from jaxemo.io.votes import read_votes
 
 FILES = ["a.jpg", "b.jpg", "cats/c.png", "dé.jpg", "e f.jpg", "g.jpg", "h.jpg"]
 EMOTIONS = ["awe", "fear", "joy"]
@@ -244,3 +245,9 @@ def test_published_files_need_no_options(name, data):
     assert (joined.files, joined.emotions) == (features.files, features.emotions)
     shares = joined.labels / joined.labels.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(shares, features.labels, atol=1e-5)
+
+
+def test_full_width_letters_name_the_same_emotion():
+    typed = pd.DataFrame({"file": ["a.jpg"] * 3, "emotion": ["awe", "ａｗｅ", "joy"]})
+    votes = read_votes(typed)
+    assert (votes.emotions, votes.values.tolist()) == (["awe", "joy"], [[2, 1]])

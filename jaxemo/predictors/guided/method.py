@@ -69,7 +69,9 @@ def fit(key: Array, training: Training, settings: Settings) -> Fitted:
     offsets = choice.start[0] * scores[used] + np.asarray(model["level"])
     features, basis = _orthogonal_features(model, learned, training, used)
     coefficients = softmax_regression.fit(
-        softmax_regression.Examples(features, labels[used], weights[used], offsets),
+        softmax_regression.Examples(
+            *jax.device_put([features, labels[used], weights[used], offsets])
+        ),
         choice.variance * np.asarray(learned.direction_variances)[None],
         learned.directions,
     )

@@ -12,7 +12,7 @@ from jaxemo.vision import zero_shot as words
 
 VIEW, WIDTH = "siglip2", 768
 # The strength of the zero-shot scores, and how far their level is moved to the training mean's.
-STARTS = np.float32([(0, 1), (0.5, 1), (0.85, 1), (0.95, 0)])
+STARTS = np.array([(0, 1), (0.5, 1), (0.85, 1), (0.95, 0)], np.float32)
 
 
 def directions(training: Training) -> Fitted | None:

@@ -36,7 +36,7 @@ class Choice(NamedTuple):
 def choose(
     key: Array, landmarks: Landmarks, variances: tuple[float, ...], starts: np.ndarray
 ) -> Choice:
-    candidates = np.float32([(variance, *start) for variance in variances for start in starts])
+    candidates = np.array([(each, *start) for each in variances for start in starts], np.float32)
     # Everything that sees labels is fitted again in each fold, or the folds would flatter it.
     logits = np.zeros((len(candidates), *landmarks.labels.shape), np.float32)
     for held in validation.fold_masks(key, len(landmarks.labels)):
