@@ -93,7 +93,8 @@ def _wide_rows(
 
 
 def _long_rows(table: pd.DataFrame, answer: str, label: str) -> VoteRows:
-    codes, answers = pd.factorize(table[answer])
+    codes, typed = pd.factorize(table[answer])
+    answers = typed.str.normalize("NFKC")
     named = [
         [name for part in ANSWER_SEPARATOR.split(text) if (name := part.strip().rstrip(".!"))]
         if text.casefold() not in set(cells.MISSING) - {"none"}
