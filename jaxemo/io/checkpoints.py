@@ -45,6 +45,8 @@ def save(path: PathLike, kind: str, arrays: Tree, metadata: Tree) -> None:
         for entry in list(inner.iterdir()):
             entry.rename(draft / entry.name)
         inner.rmdir()
+        # Orbax only looks whether this file exists, but fills it with the author's absolute path.
+        (draft / "commit_success.txt").write_text("")
         files = sorted(file for file in draft.rglob("*") if file.is_file())
         checksums = {file.relative_to(draft).as_posix(): _checksum(file) for file in files}
         (draft / CHECKSUMS).write_text(json.dumps(checksums, indent=1) + "\n")

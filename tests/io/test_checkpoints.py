@@ -29,6 +29,11 @@ def copy(original, tmp_path):
     return shutil.copytree(original, tmp_path / "moved é")
 
 
+def test_a_checkpoint_does_not_say_where_it_was_written(original):
+    stored = b"".join(path.read_bytes() for path in original.rglob("*") if path.is_file())
+    assert original.parent.name.encode() not in stored
+
+
 def assert_intact(path):
     arrays, metadata = checkpoints.load(path, "model")
     jax.tree.map(lambda a, b: np.testing.assert_array_equal(a, b, strict=True), arrays, ARRAYS)
