@@ -12,6 +12,7 @@ from jaxemo.errors import InputError
 from jaxemo.experiments.scoring import score_predictions
 from jaxemo.experiments.splits import Split, fold_splits, random_splits, read_splits
 from jaxemo.io.feature_files import FeatureSet, from_arrays
+from jaxemo.io.names import fold
 from jaxemo.io.outputs import PathLike, check_folder
 from jaxemo.io.predictions import Predictions, read_predictions
 from jaxemo.io.tables import TableSource
@@ -41,7 +42,8 @@ def score(
         labels: votes as a table, a data frame or a feature file. Rows and emotions join by name.
             Two arrays [T, L] may be given instead, and join by position.
         kl_clip: KL counts a smaller predicted probability as this.
-        emotions, rename, min_votes: which votes to read, and under what names.
+        emotions, min_votes: which votes to read.
+        rename: new names for emotions, of the votes and of the predictions.
 
     >>> scores = score(np.array([[0.5, 0.5]]), np.array([[3, 1]]))
     >>> scores["count"], scores["ssd"]
@@ -53,6 +55,8 @@ def score(
     elif _is_array(predictions):
         raise InputError("an array has no names to join on; give a data frame, or two arrays.")
     predicted = _read_predictions(predictions)
+    new_names = {fold(old): new for old, new in (rename or {}).items()}
+    predicted = predicted.renamed(new_names)
     votes = read_votes(labels, emotions=emotions, rename=rename, min_votes=min_votes)
     scores = score_predictions(predicted, votes, kl_clip)
     return {"count": len(scores)} | scores.mean().to_dict()

@@ -1,9 +1,11 @@
-"""Joining image names that two files spell differently."""
+"""Matching the names of images and of emotions that two files spell differently."""
 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
 
 from jaxemo.errors import InputError
 
@@ -80,3 +82,11 @@ def _any_folder(name: str) -> list[str]:
 def fold(emotion: str) -> str:
     """The form in which two spellings of an emotion are compared."""
     return unicodedata.normalize("NFKC", emotion).casefold()
+
+
+def summed_by_name(
+    values: np.ndarray, emotions: Sequence[str], kept: Collection[str]
+) -> np.ndarray:
+    """For each folded name in `kept`, the sum of the columns of `values` whose emotion it is."""
+    merging = np.array([[fold(name) == key for key in kept] for name in emotions], float)
+    return values @ merging.reshape(len(emotions), len(kept))

@@ -1,5 +1,6 @@
 """Tables of predicted distributions, ours or anyone's."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from jaxemo.errors import InputError
 from jaxemo.io import cells, vote_columns
-from jaxemo.io.names import canonical
+from jaxemo.io.names import canonical, fold
 from jaxemo.io.tables import TableSource, describe, find_column, read_table
 
 # Rounding to two decimals moves a row's sum by up to this much per emotion.
@@ -20,6 +21,13 @@ class Predictions(NamedTuple):
     emotions: list[str]
     runs: list[str] | None  # The `run` column, if there is one.
     source: str  # What to call them in a message.
+
+    def renamed(self, new_names: Mapping[str, str]) -> "Predictions":
+        """With new names by folded old name. Emotions that now share a name add up."""
+        names = [new_names.get(fold(name), name) for name in self.emotions]
+        spellings = {fold(name): name for name in names}
+        summed = summed_by_name(self.distribution, names, spellings)
+        return self._replace(distribution=summed, emotions=list(spellings.values()))
 
     def of_run(self, run: str) -> "Predictions":
         rows = [row for row, name in enumerate(self.runs or []) if name == run]

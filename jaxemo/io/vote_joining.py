@@ -39,11 +39,12 @@ def attach(
             f"{votes.source}: none of its names is one of the images. It has {votes.files[0]!r} "
             f"where the images have {features.files[0]!r}; spell them the same way."
         )
-    log.info(
-        f"{len(labels):,} images have votes for {', '.join(votes.emotions)}; "
-        f"{len(features.files) - len(labels):,} images have no votes, and "
-        f"{unused:,} rows of votes have no image."
-    )
+    unlabelled = len(features.files) - len(labels)
+    if unlabelled or unused or votes.emotions != features.emotions:
+        log.info(
+            f"{len(labels):,} images have votes for {', '.join(votes.emotions)}; "
+            f"{unlabelled:,} images have no votes, and {unused:,} rows of votes have no image."
+        )
     return replace(
         features.rows(list(labels)), labels=np.stack([*labels.values()]), emotions=votes.emotions
     )

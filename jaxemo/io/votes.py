@@ -96,8 +96,7 @@ def _choose(
         spellings = {n: spellings.get(n, typed) for typed, n in zip(emotions, wanted, strict=True)}
     if len(spellings) < 2:
         raise InputError(f"{label}: a distribution needs votes over at least two emotions.")
-    merging = np.array([[fold(name) == key for key in spellings] for name in new_names], float)
-    values = rows.values @ merging.reshape(len(new_names), len(spellings))
+    values = names.summed_by_name(rows.values, new_names, spellings)
     return rows._replace(values=values, emotions=list(spellings.values()))
 
 

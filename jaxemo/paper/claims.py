@@ -8,7 +8,8 @@ import pandas as pd
 from jaxemo.experiments.comparison import Comparison
 from jaxemo.paper.config import DataSet
 
-HANDCRAFTED = ("gist", "elements", "principles", "attributes", "anp")
+# The paper counts attributes and ANP too, but here a network computes those.
+HANDCRAFTED = ("gist", "elements", "principles")
 
 
 class Finding(NamedTuple):

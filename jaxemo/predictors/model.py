@@ -73,7 +73,9 @@ class Model:
 
     @functools.cached_property
     def _novelty(self) -> Fitted:
-        return self.stored_novelty or novelty.fit(list(self.training.views.values()))
+        return self.stored_novelty or novelty.fit(
+            list(self.training.views.values()), self.labels.astype(np.float32)
+        )
 
     def with_images(self, folder: PathLike | None) -> "Model":
         """The same model, knowing where its training images are, so that reports can show them."""

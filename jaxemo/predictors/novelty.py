@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jaxemo.predictors import neighbours, projection
+from jaxemo.predictors import neighbours, projection, view_choice
 from jaxemo.predictors.contract import Fitted
 
 NEIGHBOURS = 5
@@ -11,11 +11,10 @@ MEASURED_ROWS = 512
 FAR_QUANTILE = 0.9
 
 
-def fit(views: list[np.ndarray]) -> Fitted:
+def fit(views: list[np.ndarray], labels: np.ndarray) -> Fitted:
     """Learn how far the training images lie from each other."""
-    # No PCA: what is new about an image is mostly outside the leading components.
-    scalings, scaled = projection.fit_all(views, dimensions=None)
-    rows = np.hstack(scaled)
+    scalings = view_choice.projections(views, labels, dimensions=None)
+    rows = _joined(scalings, views)
     measured = rows[projection.evenly_spaced(len(rows), MEASURED_ROWS)]
     found = neighbours.nearest(rows, measured, NEIGHBOURS + 1)[0]
     distances = np.sqrt(found[:, 1:].mean(axis=1)) if len(rows) > 1 else np.ones(1)
@@ -26,9 +25,13 @@ def fit(views: list[np.ndarray]) -> Fitted:
 
 def measure(fitted: Fitted, training: list[np.ndarray], views: list[np.ndarray]) -> np.ndarray:
     """[T], the distance to the nearest training images over the training images' own median."""
-    rows, queries = (
-        np.hstack(projection.apply_all(fitted["scalings"], each)) for each in (training, views)
-    )
-    return (
-        np.sqrt(neighbours.nearest(rows, queries, NEIGHBOURS)[0].mean(axis=1)) / fitted["typical"]
-    )
+    rows, queries = (_joined(fitted["scalings"], each) for each in (training, views))
+    squared = neighbours.nearest(rows, queries, NEIGHBOURS)[0]
+    return np.sqrt(squared.mean(axis=1)) / fitted["typical"]
+
+
+def _joined(scalings: list[projection.Projection], views: list[np.ndarray]) -> np.ndarray:
+    # No PCA and no unit length: what is new about an image lies mostly outside the leading
+    # components, and in how far out it is.
+    pairs = zip(scalings, views, strict=True)
+    return np.hstack([projection.scores(s, view) / view.shape[1] ** 0.5 for s, view in pairs])

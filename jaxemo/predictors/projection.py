@@ -42,7 +42,7 @@ def fit(view: ArrayLike, dimensions: int | None = 50, standardise: bool = True) 
     }
     if dimensions is None or view.shape[1] <= dimensions:
         return projection
-    return projection | {"axes": leading_axes(_scores(projection, view), dimensions)}
+    return projection | {"axes": leading_axes(scores(projection, view), dimensions)}
 
 
 def apply(projection: Projection, view: Any) -> Any:
@@ -50,10 +50,19 @@ def apply(projection: Projection, view: Any) -> Any:
 
     It takes JAX arrays too, under `jit`.
     """
-    rows = _scores(projection, view)
+    rows = scores(projection, view)
     if "axes" in projection:
         rows = rows @ projection["axes"]
     return rows / ((rows * rows).sum(axis=1, keepdims=True) + LENGTH_FLOOR) ** 0.5
+
+
+def scores(projection: Projection, view: Any) -> Any:
+    """Rows [T, d] centred, scaled and clipped, before any PCA."""
+    xp = view.__array_namespace__()
+    mean, inverse, limit = (projection[key][None] for key in ("mean", "inverse_scale", "limit"))
+    with np.errstate(over="ignore", invalid="ignore"):
+        scaled = xp.clip((view - mean) * inverse, -limit, limit)
+    return xp.where(xp.isnan(scaled), 0, scaled)
 
 
 def fit_all(
@@ -89,11 +98,3 @@ def leading_axes(rows: np.ndarray, count: int) -> np.ndarray:
 def evenly_spaced(count: int, limit: int) -> np.ndarray:
     """At most `limit` positions that cover `range(count)`."""
     return np.linspace(0, count - 1, min(count, limit)).round().astype(int)
-
-
-def _scores(projection: Projection, view: Any) -> Any:
-    xp = view.__array_namespace__()
-    mean, inverse, limit = (projection[key][None] for key in ("mean", "inverse_scale", "limit"))
-    with np.errstate(over="ignore", invalid="ignore"):
-        scores = xp.clip((view - mean) * inverse, -limit, limit)
-    return xp.where(xp.isnan(scores), 0, scores)

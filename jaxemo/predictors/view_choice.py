@@ -23,23 +23,23 @@ class Scaled(NamedTuple):
 
 def scale(training: Training, dimensions: int | None) -> Scaled:
     """Each view's projection, and the view projected."""
-    chosen = projections(training, dimensions)
+    chosen = projections(training.views, training.labels, dimensions)
     return Scaled(chosen, projection.apply_all(chosen, training.views))
 
 
-def projections(training: Training, dimensions: int | None) -> list[Projection]:
+def projections(
+    views: list[np.ndarray], labels: np.ndarray, dimensions: int | None
+) -> list[Projection]:
     """Each view's projection, with or without standardised columns.
 
     Descriptors that mix units need standardising. A network's embedding loses by it, because its
     columns' spreads say which matter.
     """
-    rows = projection.evenly_spaced(len(training.labels), JUDGED_ROWS)
+    rows = projection.evenly_spaced(len(labels), JUDGED_ROWS)
     chosen = []
-    for view in training.views:
+    for view in views:
         errors = [
-            _error(
-                _linear_kernel(projection.fit(view, None, each), view[rows]), training.labels[rows]
-            )
+            _error(_linear_kernel(projection.fit(view, None, each), view[rows]), labels[rows])
             for each in (True, False)
         ]
         chosen.append(projection.fit(view, dimensions, standardise=errors[0] <= errors[1]))

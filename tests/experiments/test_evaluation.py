@@ -43,6 +43,12 @@ def test_score_joins_rows_and_emotions_by_name(folder, capsys):
     assert "ssd          0.3125" in output(capsys, command)
 
 
+def test_score_renames_the_predictions_emotions_too():
+    predicted = pd.DataFrame({"file": ["a.jpg"], "Sad": [0.25], "glad": [0.5], "joy": [0.25]})
+    votes = pd.DataFrame({"file": ["a.jpg"], "joy": [3], "sadness": [1]})
+    assert jaxemo.score(predicted, votes, rename={"sad": "sadness", "glad": "joy"})["ssd"] == 0
+
+
 @pytest.mark.parametrize(
     ("predictions", "message"),
     [

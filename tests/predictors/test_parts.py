@@ -10,6 +10,7 @@ from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from jaxemo import metrics, predictors
 from jaxemo.estimators import DistributionRegressor
+from jaxemo.io.feature_files import read_features
 from jaxemo.predictors import neighbours, projection, softmax_regression, validation
 
 
@@ -105,3 +106,15 @@ def test_the_estimator_splits_views_by_columns(planted):
     estimator = DistributionRegressor("knn", view_sizes=[8, 8]).fit(X, train.labels)
     expected = predictors.fit("knn", train).distribution(test)
     np.testing.assert_allclose(estimator.predict(new), expected, atol=1e-6)
+
+
+def test_photos_are_far_from_a_model_of_abstract_paintings(data):
+    paintings, photos = (
+        read_features(data / name / "views.npz").select(["siglip2"])
+        for name in ("abstract", "flickr_ldl")
+    )
+    model = predictors.fit("mean", paintings.rows(range(0, 280, 2)))
+    assert (
+        np.mean(model.predict(paintings.rows(range(1, 280, 2))).novelty > model.far_novelty) < 0.2
+    )
+    assert np.mean(model.predict(photos).novelty > model.far_novelty) > 0.9

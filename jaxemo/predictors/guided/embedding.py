@@ -24,7 +24,7 @@ def fit(training: Training) -> list[Fitted]:
     """For each view: its `scaling`, its leading `axes` [d, r], and their `gains` [r]."""
     count = int(np.clip(COMPONENTS_PER_IMAGE * len(training.labels), 1, MOST_COMPONENTS))
     sample = projection.evenly_spaced(len(training.labels), projection.FITTED_ROWS)
-    scalings = view_choice.projections(training, dimensions=None)
+    scalings = view_choice.projections(training.views, training.labels, dimensions=None)
     views = projection.apply_all(scalings, [view[sample] for view in training.views])
     embeddings = []
     for scaling, rows in zip(scalings, views, strict=True):
