@@ -46,15 +46,16 @@ def stock_solver(views, stepsize):
 def spams_seconds(views, queries):
     """The best of SPAMS's settings for one simplex-constrained fit per view, on all cores."""
 
-    def seconds(dtype, gram):
+    def seconds(gram):
+        # In float32 it does not converge, and takes a thousand times as long.
         pairs = [
-            (np.asfortranarray(y.T, dtype), np.asfortranarray(x.T, dtype))
+            (np.asfortranarray(y.T, float), np.asfortranarray(x.T, float))
             for x, y in zip(views, queries, strict=True)
         ]
         options = {"computeXtX": gram, "numThreads": os.cpu_count()}
         return measure(lambda: [spams.decompSimplex(*pair, **options).nnz for pair in pairs]).steady
 
-    return min(seconds(dtype, gram) for dtype in (np.float32, np.float64) for gram in (True, False))
+    return min(seconds(gram) for gram in (True, False))
 
 
 def peak_flops():

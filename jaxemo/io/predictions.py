@@ -8,7 +8,7 @@ import pandas as pd
 
 from jaxemo.errors import InputError
 from jaxemo.io import cells, vote_columns
-from jaxemo.io.names import canonical, fold
+from jaxemo.io.names import canonical, fold, summed_by_name
 from jaxemo.io.tables import TableSource, describe, find_column, read_table
 
 # Rounding to two decimals moves a row's sum by up to this much per emotion.
