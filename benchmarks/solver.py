@@ -77,6 +77,7 @@ def run(name, peak):
     optimum = wmmssl.solve(dictionary, queries, solver="splitting", tolerance=1e-5, max_steps=1200)
     figures = {"training_images": len(labels), "test_images": count}
     for solver in wmmssl.SOLVERS:
+        jax.clear_caches()
         asked = [query[:SAMPLE] for query in queries] if solver == "irls" else queries
         timing = measure(
             lambda asked=asked, solver=solver: wmmssl.solve(

@@ -95,16 +95,28 @@ def _step(
     # otherwise keep it swinging between two points.
     pushes = jnp.stack([move, theta - state.previous]).reshape(2, -1)
     overshot = jnp.min(jnp.matmul(pushes, (landed - theta).ravel(), precision=EXACT)) < 0
-    # Such a step goes uphill, as when a view has just gained weight. It is not taken.
-    too_long = met > 2 * state.curvature
-    landed, new_errors = jnp.where(too_long, theta, landed), jnp.where(too_long, errors, new_errors)
+    # A step that raises J is not taken. If momentum is not to blame, it was too long.
+    uphill = _raises_cost(alpha, weights, (theta, errors), (landed, new_errors))
+    least = jnp.where(uphill & (state.streak == 0), 2 * state.curvature, alpha + TINY)
+    landed, new_errors = jnp.where(uphill, theta, landed), jnp.where(uphill, errors, new_errors)
     state = state._replace(
         current=landed,
         previous=theta,
-        curvature=jnp.maximum(curvature, alpha + TINY),
-        streak=jnp.where(overshot | too_long, 0, state.streak + 1),
+        curvature=jnp.maximum(curvature, least),
+        streak=jnp.where(overshot | uphill, 0, state.streak + 1),
     )
     return state, new_errors, errors
+
+
+def _raises_cost(
+    alpha: Array, weights: Array, before: tuple[Array, Array], after: tuple[Array, Array]
+) -> Array:
+    """Whether J rises by more than its rounding, from one (Θ, errors) to another."""
+    (theta, errors), (landed, new_errors) = before, after
+    # Summing differences keeps the digits that a difference of sums would lose.
+    data = jnp.sum(weights * jnp.sum((new_errors - errors) * (new_errors + errors), axis=1))
+    penalty = jnp.sum(jnp.sqrt(sum_of_squares(landed)) - jnp.sqrt(sum_of_squares(theta)))
+    return data + alpha * penalty > 1e-6 * (alpha + jnp.sum(weights * squared_lengths(errors)))
 
 
 def _project(point: Array, threshold: Array) -> Array:

@@ -8,7 +8,8 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from jaxemo import InputError, wmmssl
+from jaxemo import InputError, predictors, wmmssl
+from jaxemo.io.feature_files import read_features
 from jaxemo.predictors import projection
 from jaxemo.wmmssl.single_view import EPSILON, sparsify
 
@@ -217,3 +218,8 @@ def test_bad_arguments_are_named(options, message):
     views, labels, queries = make_problem()
     with pytest.raises(InputError, match=message):
         wmmssl.solve(wmmssl.prepare(views, labels), queries, **options)
+
+
+def test_it_converges_where_one_training_image_is_most_of_the_answer(data):
+    features = read_features(data / "emotion6" / "views.npz").rows(range(0, 1980, 2))
+    assert np.all(predictors.fit("guided", features).predict(features).converged)
