@@ -4,6 +4,7 @@ No module here imports JAX or pandas at the top, so that `--help` is instant.
 """
 
 import argparse
+import gc
 import importlib
 import logging
 import os
@@ -28,6 +29,16 @@ def build_parser() -> argparse.ArgumentParser:
     for module in COMMAND_MODULES:
         importlib.import_module(f"jaxemo.cli.{module}").add_commands(commands)
     return parser
+
+
+def script() -> int:
+    """`main` in a process of its own."""
+    # Importing and tracing make millions of objects that all live on. Looking for garbage among
+    # them, as often as Python does and again at exit, takes a third of a short command's time.
+    gc.set_threshold(200_000, 20, 20)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

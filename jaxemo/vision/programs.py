@@ -14,10 +14,11 @@ import jax.numpy as jnp
 import numpy as np
 
 from jaxemo.errors import InputError
+from jaxemo.io.trace_cache import traced_once
 from jaxemo.vision.encoders import loading, resnet, siglip, weights
 from jaxemo.vision.encoders.precision import product_type
 from jaxemo.vision.threads import chunks
-from jaxemo.vision.view import View
+from jaxemo.vision.view import Deferred, View
 
 # From some inputs to the result of each, as NumPy. It may be called from several threads.
 Program = Callable[[Sequence[np.ndarray]], list[Any]]
@@ -35,9 +36,16 @@ def batch_size(transformer: bool = True) -> int:
 
 
 def compile_program(
-    function: Callable[[Any, jax.Array], Any], parameters: Any, one: jax.ShapeDtypeStruct, size: int
+    function: Callable[[Any, jax.Array], Any],
+    parameters: Any,
+    one: jax.ShapeDtypeStruct,
+    size: int,
+    stored_as: str | None = None,
 ) -> Program:
-    """Compile `function(parameters, one input)` for batches of `size`, padded where short."""
+    """Compile `function(parameters, one input)` for batches of `size`, padded where short.
+
+    With `stored_as`, a name that decides the function, later processes need not trace it.
+    """
 
     def batched(parameters: Any, inputs: jax.Array) -> Any:
         if size == 1:
@@ -47,7 +55,8 @@ def compile_program(
     # Accelerators otherwise round float32 products, and features would differ by device.
     with jax.default_matmul_precision("highest"):
         example = jax.ShapeDtypeStruct((size, *one.shape), one.dtype)
-        compiled = jax.jit(batched).lower(parameters, example).compile()
+        traced = traced_once(batched, stored_as, parameters, example) if stored_as else batched
+        compiled = jax.jit(traced).lower(parameters, example).compile()
 
     def program(inputs: Sequence[np.ndarray]) -> list[Any]:
         results = []
@@ -89,12 +98,18 @@ def loadable(encoder: str) -> Loadable:
     return Loadable(weights.folder(encoder), weights.identity(encoder)["sha256"], product_type())
 
 
-def _for_squares(function: Callable[..., Any], parameters: Any, side: int, size: int) -> Program:
+def _for_squares(
+    function: Callable[..., Any],
+    parameters: Any,
+    side: int,
+    size: int,
+    stored_as: str | None = None,
+) -> Program:
     def scaled(parameters: Any, square: jax.Array) -> Any:
         return function(parameters, square.astype(jnp.float32) / 255)
 
     square = jax.ShapeDtypeStruct((side, side, 3), np.uint8)
-    return compile_program(scaled, parameters, square, size)
+    return compile_program(scaled, parameters, square, size, stored_as)
 
 
 @lru_cache(maxsize=64)
@@ -103,7 +118,9 @@ def _descriptor_program(group: tuple[View, ...], size: int) -> Program:
         given = group[0].shared(image) if group[0].shared else image
         return {view.name: view.function(given) for view in group if view.function}
 
-    return _for_squares(describe, None, group[0].framing.size, size)
+    built_in = all(isinstance(view.function, Deferred) for view in group)
+    stored_as = repr(group) if built_in else None
+    return _for_squares(describe, None, group[0].framing.size, size, stored_as)
 
 
 @lru_cache(maxsize=2)

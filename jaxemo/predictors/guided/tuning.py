@@ -6,7 +6,6 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
-from scipy.special import softmax
 
 from jaxemo.predictors import softmax_regression, validation
 from jaxemo.predictors.guided import head, prior
@@ -36,6 +35,8 @@ class Choice(NamedTuple):
 def choose(
     key: Array, landmarks: Landmarks, variances: tuple[float, ...], starts: np.ndarray
 ) -> Choice:
+    from scipy.special import softmax  # Slow to import, and `predict` does without it.
+
     candidates = np.array([(each, *start) for each in variances for start in starts], np.float32)
     # Everything that sees labels is fitted again in each fold, or the folds would flatter it.
     logits = np.zeros((len(candidates), *landmarks.labels.shape), np.float32)
