@@ -6,6 +6,7 @@ python -m benchmarks.scale
 import multiprocessing
 import resource
 import time
+from unittest import mock
 
 import numpy as np
 from scipy.special import softmax
@@ -45,10 +46,11 @@ def solver(size, query_count, beside_full):
         "peak_gigabytes": peak_gigabytes(),
     }
     if beside_full:
-        # Splitting steps on all N rows. Its first round stands for its compilation.
+        # The same solver stepping on all N rows. Its first round stands for its compilation.
         few = [query[:32] for query in queries]
-        wmmssl.solve(dictionary, few, solver="splitting", max_steps=1)
-        full = measure(lambda: wmmssl.solve(dictionary, few, solver="splitting"), repeats=0)
+        with mock.patch.object(wmmssl.working_sets, "SIZES", (size,)):
+            wmmssl.solve(dictionary, few, max_steps=1)
+            full = measure(lambda: wmmssl.solve(dictionary, few, max_steps=400), repeats=0)
         figures |= {
             "full_ms_per_image": 1e3 * full.steady / 32,
             "full_share_converged": np.mean(full.result.converged),
@@ -81,7 +83,9 @@ def guided(size):
 
 def isolated(function, *arguments):
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(function, arguments)
+        figures = pool.apply(function, arguments)
+    print(function.__name__, arguments, figures, flush=True)
+    return figures
 
 
 if __name__ == "__main__":
