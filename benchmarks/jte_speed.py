@@ -2,7 +2,8 @@
 
 Both get the same tokens and the same fixed priors, and a fifth of the tokens are held out. Each
 `jte.fit` runs with its defaults and compiles afresh. tomotopy runs 1,000
-sweeps on all cores. Cases that are not named keep their recorded figures.
+sweeps on all cores. "To match" is the first power of two of steps at which every seed has reached
+tomotopy's perplexity. Cases that are not named keep their recorded figures.
 """
 
 import json
@@ -36,11 +37,13 @@ def tokens(name):
     return kept["topics"], held["topics"]
 
 
-def ours(kept, held, components, seed):
+def ours(kept, held, components, seed, max_steps=None):
     jax.clear_caches()
     key = jax.block_until_ready(jax.random.key(seed))
     start = time.perf_counter()
-    fitted = jte.fit(key, {"text": kept}, components, doc_prior=0.1, word_prior=0.01)
+    fitted = jte.fit(
+        key, {"text": kept}, components, doc_prior=0.1, word_prior=0.01, max_steps=max_steps
+    )
     seconds = time.perf_counter() - start
     return seconds, jte.measures.perplexity(fitted.mixtures, fitted.words["text"], held)
 
@@ -71,7 +74,14 @@ def compare(name, components):
     runs = [ours(kept, held, components, seed) for seed in SEEDS]
     seconds, perplexities = np.array(runs).T
     peer_seconds, peer_perplexity = theirs(kept, held, components)
+    for steps in (2, 4, 8, 16, 32, 64):
+        stopped = np.array([ours(kept, held, components, seed, steps) for seed in SEEDS])
+        if stopped[:, 1].max() <= peer_perplexity:
+            break
     return {
+        "steps_to_match": steps,
+        "seconds_to_match": np.median(stopped[:, 0]),
+        "perplexity_when_matched": stopped[:, 1].max(),
         "tokens": int(kept.sum()),
         "seconds": list(seconds),
         "perplexities": list(perplexities),
