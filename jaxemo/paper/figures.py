@@ -1,5 +1,7 @@
 """The paper's Figure 4 (emotions per image) and Figures 5 and 6 (KL against α and β)."""
 
+import textwrap
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -36,5 +38,5 @@ def _panels(rows: pd.DataFrame) -> tuple[Figure, list]:
     figure = Plot(figsize=(3.2 * len(groups), 2.6), layout="constrained")
     panels = np.atleast_1d(figure.subplots(1, len(groups)))
     for axes, (title, _) in zip(panels, groups, strict=True):
-        axes.set_title(title)
+        axes.set_title(textwrap.fill(title, 36))
     return figure, [(axes, group) for axes, (_, group) in zip(panels, groups, strict=True)]
