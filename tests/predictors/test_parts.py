@@ -118,3 +118,15 @@ def test_photos_are_far_from_a_model_of_abstract_paintings(data):
         np.mean(model.predict(paintings.rows(range(1, 280, 2))).novelty > model.far_novelty) < 0.2
     )
     assert np.mean(model.predict(photos).novelty > model.far_novelty) > 0.9
+
+
+def test_twenty_labels_do_not_spoil_zero_shot(data):
+    paintings = read_features(data / "abstract" / "views.npz").select(["siglip2"])
+    test = paintings.rows(range(100, 280))
+    truth = test.labels / test.labels.sum(axis=1, keepdims=True)
+    models = [predictors.fit("guided", paintings.rows(range(at, 100, 5))) for at in range(5)]
+    zero_shot, *fitted = (
+        np.mean(metrics.kl(truth, model.distribution(test)))
+        for model in [predictors.zero_shot_model(test.emotions), *models]
+    )
+    assert np.mean(fitted) < 1.01 * zero_shot

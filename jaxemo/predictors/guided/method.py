@@ -75,7 +75,11 @@ def fit(key: Array, training: Training, settings: Settings) -> Fitted:
         choice.variance * np.asarray(learned.direction_variances)[None],
         learned.directions,
     )
-    model["duals"] = basis @ np.asarray(coefficients)
+    # Until the votes show a gain over zero-shot, only a part of what they teach is applied.
+    trust = tuning.trust(landmarks, choice.held_out) if words else 1.0
+    model["duals"] = trust * basis @ np.asarray(coefficients)
+    model["level"] = trust * np.asarray(model["level"])
+    model["strength"] = np.float32(trust * choice.start[0] + 1 - trust)
 
     planned = examples.plan(amplitudes.sum(axis=1), mean, settings.guidance)
     blocks = [
@@ -84,7 +88,7 @@ def fit(key: Array, training: Training, settings: Settings) -> Fitted:
     ]
     views = [np.concatenate(view) for view in zip(*blocks, strict=True)]
     del blocks
-    carried = 0.9 * len(labels) / (len(labels) + HALF_CARRIED_IMAGES)
+    carried = max(trust, 0.1) * 0.9 * len(labels) / (len(labels) + HALF_CARRIED_IMAGES)
     return ({"zero_shot": words} if words else {}) | {
         "head": model,
         "plan": planned,
@@ -92,7 +96,7 @@ def fit(key: Array, training: Training, settings: Settings) -> Fitted:
         "disagreement_scale": _disagreement_scale(training, chosen_rows, choice.held_out),
         "chosen": {
             "variance": choice.variance,
-            "zero_shot_strength": choice.start[0],
+            "zero_shot_strength": model["strength"],
             "carried": carried if settings.carried is None else settings.carried,
         },
     }

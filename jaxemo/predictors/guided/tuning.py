@@ -15,6 +15,8 @@ VARIANCES = (0.02, 0.3, 1.5, 4.0, 9.0, 22.0, 100.0)
 # Candidates are averaged by their held-out likelihood, an image counting as this many votes.
 # With few images that is steadier than taking the best.
 VOTES_PER_IMAGE = 3.0
+# The log-odds of zero-shot alone before any votes. They offset the winner's luck in the folds.
+ZERO_SHOT_ODDS = 2.0
 
 
 class Landmarks(NamedTuple):
@@ -53,6 +55,14 @@ def choose(
         start=(belief @ candidates[:, 1:]).astype(np.float32),
         held_out=np.tensordot(belief, predictions, 1),
     )
+
+
+def trust(landmarks: Landmarks, held_out: np.ndarray) -> float:
+    """From 0 to 1, the belief that learning from the votes beats the zero-shot scores alone."""
+    from scipy.special import expit, log_softmax
+
+    gains = np.log(held_out + 1e-30) - log_softmax(landmarks.scores, axis=1)
+    return float(expit(VOTES_PER_IMAGE * np.sum(landmarks.labels * gains) - ZERO_SHOT_ODDS))
 
 
 @jax.jit
