@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -5,6 +6,8 @@ from pathlib import Path
 import jax
 import pytest
 
+# Tracing makes many objects and little garbage.
+gc.set_threshold(200_000, 20, 20)
 jax.config.update("jax_numpy_rank_promotion", "raise")
 # Most of the tests' time is compilation, which these halve. Later releases lack the first flag.
 if jax.__version_info__ < (0, 11):

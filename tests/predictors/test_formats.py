@@ -14,4 +14,5 @@ def test_format_1_models_still_predict_what_they_did(tmp_path):
         assert len(expected) == 10
         for method, distribution in expected.items():
             found = jaxemo.predict(tmp_path / "features.npz", tmp_path / method)
-            np.testing.assert_allclose(found.distribution, distribution, atol=0.01, err_msg=method)
+            # Two solves that are each within 0.01 of the optimum.
+            np.testing.assert_allclose(found.distribution, distribution, atol=0.02, err_msg=method)
