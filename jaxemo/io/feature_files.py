@@ -120,7 +120,7 @@ def _mat_arrays(path: Path) -> dict[str, Any]:
     import scipy.sparse
 
     try:
-        contents = scipy.io.loadmat(path)
+        contents = scipy.io.loadmat(path, spmatrix=False)
     except Exception as error:  # SciPy's parser raises many types.
         raise InputError(f"{path} cannot be read ({error}); save it with MATLAB's -v7.") from None
     for key in ("features", "labels"):

@@ -58,7 +58,9 @@ class Cache:
         self._store: sqlite3.Connection | None = None
         with self._tolerating_faults():
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._store = sqlite3.connect(self._path, _LOCK_WAIT_SECONDS, check_same_thread=False)
+            self._store = sqlite3.connect(
+                self._path, timeout=_LOCK_WAIT_SECONDS, check_same_thread=False
+            )
             self._store.execute("CREATE TABLE IF NOT EXISTS entry (key BLOB PRIMARY KEY, value)")
 
     def __enter__(self) -> Self:
