@@ -102,7 +102,7 @@ def all_metrics(
 
 
 def _aligned(truth: ArrayLike, predicted: ArrayLike) -> list[Array]:
-    return jnp.broadcast_arrays(jnp.asarray(truth) * 1.0, jnp.asarray(predicted) * 1.0)
+    return list(jnp.broadcast_arrays(jnp.asarray(truth) * 1.0, jnp.asarray(predicted) * 1.0))
 
 
 def _centred(x: Array) -> Array:

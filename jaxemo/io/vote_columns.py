@@ -147,7 +147,7 @@ def vote_columns(table: pd.DataFrame, label: str) -> list[str]:
 
 def holds_text(column: pd.Series) -> bool:
     filled = column[~column.isin(MISSING) & (column != "NA")].head(1000)
-    return filled.empty or np.isnan(numbers(filled)).mean() > 0.5
+    return bool(filled.empty or np.isnan(numbers(filled)).mean() > 0.5)
 
 
 def _names_emotions(column: pd.Series) -> bool:

@@ -92,7 +92,7 @@ def run(
 
     def settled() -> bool:
         recent = scores[engine.warm_up :][-engine.window - 1 :]
-        return len(recent) > engine.window and np.ptp(recent) < tolerance * engine.window
+        return bool(len(recent) > engine.window and np.ptp(recent) < tolerance * engine.window)
 
     with progress(description="Fitting", unit="step") as bar:
         while len(scores) < max_steps and not settled():

@@ -20,7 +20,7 @@ def emotion_match(distribution: np.ndarray, target: np.ndarray) -> np.ndarray:
     """
     named = np.flatnonzero(target)
     overlap = sum(np.sqrt(distribution[:, i] * np.float64(target[i])) for i in named)
-    return np.minimum(np.square(overlap), 1)
+    return np.asarray(np.minimum(np.square(overlap), 1))
 
 
 def text_match(logits: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """The training set, in the coordinates that the solvers work in."""
 
-import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -46,7 +45,7 @@ def prepare(views: Sequence[ArrayLike], labels: ArrayLike) -> Dictionary:
     if not len(views):
         raise InputError("prepare needs at least one view.")
     given = (getattr(array, "dtype", float) for array in (labels, *views))
-    dtype = jax.dtypes.canonicalize_dtype(functools.reduce(jnp.promote_types, given, jnp.float32))
+    dtype = jnp.result_type(jnp.float32, *map(jax.dtypes.canonicalize_dtype, given))
     labels = jnp.asarray(labels, dtype)
     # One view at a time, so that a large training set is never held twice more.
     means, axes, rows, spectra = zip(
