@@ -77,7 +77,9 @@ def replacing_folder(path: PathLike, kind: str = "output") -> Iterator[Path]:
 
     Whatever the user has added to an earlier output is kept.
     """
-    check_folder(path, kind)
+    # While another run swaps its folder in, the marker is missing for an instant.
+    with _turn(Path(path).resolve(), shared=True):
+        check_folder(path, kind)
     path = Path(path).resolve()
     draft = _draft_beside(path)
     try:
